@@ -1,0 +1,58 @@
+"""Lessons and sample data, as a plugin announces them."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+SECTIONS = (
+    "Foundations",
+    "Regression",
+    "Regularisation",
+    "Classification",
+    "Trees and ensembles",
+    "Judging a model",
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A data file that users can open by name."""
+
+    name: str
+    path: Path
+    target: str
+    task: str
+    rows: int
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Markdown beside a live figure.
+
+    `order` places it in its section, `synonyms` help search, and `figure` declares the figure,
+    its data and its knobs. `model` and `sample` are what "train this" opens.
+    """
+
+    id: str
+    title: str
+    text: str
+    section: str = "From plugins"
+    order: int = 100
+    synonyms: tuple[str, ...] = ()
+    model: str = ""
+    sample: str = ""
+    figure: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        """Read `<id>.md`, whose TOML header between two lines of `+++` holds the other fields."""
+        text = path.read_text(encoding="utf-8")
+        header: dict[str, Any] = {"title": path.stem}
+        if text.startswith("+++"):
+            _, front, text = text.split("+++", 2)
+            header |= tomllib.loads(front)
+        header["synonyms"] = tuple(header.get("synonyms", ()))
+        return cls(id=path.stem, text=text.strip(), **header)

@@ -1,0 +1,18 @@
+"""Numbers and counts as they appear in captions, tables and messages."""
+
+import math
+
+
+def format_number(value: float | None, digits: int = 4) -> str:
+    """A number to about `digits` significant digits: 0.8312, 33,150, 1.2e-07."""
+    if value is None or math.isnan(value):
+        return "–"
+    size = abs(value)
+    if 10 ** (digits - 1) <= size < 1e10:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """'1 row', '2,930 rows'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

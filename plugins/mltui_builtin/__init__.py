@@ -1,0 +1,1 @@
+"""The algorithms that ship with mltui, one plugin for each family."""
