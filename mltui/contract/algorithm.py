@@ -84,7 +84,8 @@ class Algorithm:
 
     @classmethod
     def params(cls) -> tuple[Param, ...]:
-        return _declared_params(cls)
+        algorithm: type = cls
+        return _declared_params(algorithm)
 
     @classmethod
     def summary(cls) -> str:
