@@ -10,6 +10,16 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from mltui.api import (
+        Report as Report,
+        SavedModel as SavedModel,
+        algorithm as algorithm,
+        compare as compare,
+        describe as describe,
+        load_model as load_model,
+        train as train,
+        tune as tune,
+    )
     from mltui.contract.algorithm import Algorithm as Algorithm
     from mltui.contract.arrays import (
         Bools as Bools,
@@ -54,16 +64,6 @@ if TYPE_CHECKING:
         View as View,
     )
     from mltui.contract.wording import counted as counted, format_number as format_number
-    from mltui.workflows.api import (
-        Report as Report,
-        SavedModel as SavedModel,
-        algorithm as algorithm,
-        compare as compare,
-        describe as describe,
-        load_model as load_model,
-        train as train,
-        tune as tune,
-    )
 else:
     _NAMES = {
         "contract.algorithm": "Algorithm",
@@ -80,7 +80,7 @@ else:
         "contract.views": "Bars Coefficients Deferred Heatmap Influence Marks "
         "Plot Rule Series Table Term Text Tree View",
         "contract.wording": "counted format_number",
-        "workflows.api": "Report SavedModel algorithm compare describe load_model train tune",
+        "api": "Report SavedModel algorithm compare describe load_model train tune",
     }
     _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
     __all__ = sorted(_HOMES)

@@ -1,0 +1,24 @@
+"""The environment variables that mltui reads. Worker processes inherit them."""
+
+import os
+from pathlib import Path
+
+PLUGIN_FILES = "MLTUI_PLUGIN_FILES"
+DISABLED_PLUGINS = "MLTUI_DISABLE_PLUGINS"
+HOME = "MLTUI_HOME"
+ALL_THIRD_PARTY = "all"
+
+
+def plugin_files() -> tuple[str, ...]:
+    return tuple(filter(None, os.environ.get(PLUGIN_FILES, "").split(os.pathsep)))
+
+
+def disabled_plugins() -> tuple[str, ...]:
+    return tuple(filter(None, os.environ.get(DISABLED_PLUGINS, "").replace(" ", "").split(",")))
+
+
+def state_folder() -> Path:
+    """Where run history and the app's memory of its last lesson are kept."""
+    import platformdirs
+
+    return Path(os.environ.get(HOME) or platformdirs.user_state_dir("mltui"))

@@ -1,0 +1,94 @@
+"""Raw cells, packed in Arrow arrays so that a large file is never held as Python strings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from arro3.core import Array, ChunkedArray, DataType, dictionary_dictionary, dictionary_indices
+
+from mltui.contract.arrays import Floats, Ints
+from mltui.contract.findings import Finding
+
+_TEXT = DataType.large_string()
+_CODED = DataType.dictionary(DataType.int32(), _TEXT)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column's cells in chunks, each of text or, from a typed source, of numbers."""
+
+    chunks: Sequence[Array]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.chunks))
+
+    @property
+    def is_typed(self) -> bool:
+        return all(DataType.is_numeric(chunk.type) for chunk in self.chunks)
+
+    def plain_numbers(self) -> Floats:
+        """Each cell as a number, or NaN where it is not written as a program would write it."""
+        return np.concatenate([floats_of(chunk.cast(DataType.float64())) for chunk in self.chunks])
+
+    def texts(self) -> list[str]:
+        return [text or "" for chunk in self.chunks for text in chunk.cast(_TEXT).to_pylist()]
+
+    def take(self, rows: Ints) -> "Cells":
+        """The cells of these rows, which must be in order."""
+        ends = np.cumsum([len(chunk) for chunk in self.chunks])
+        parts = np.split(rows, np.searchsorted(rows, ends[:-1]))
+        return Cells(
+            [
+                chunk.take(Array.from_numpy(part - (end - len(chunk))))
+                for chunk, part, end in zip(self.chunks, parts, ends, strict=True)
+            ]
+        )
+
+    def probe(self, count: int = 300) -> list[str]:
+        """Cells from all over the column."""
+        rows = np.unique(np.linspace(0, len(self) - 1, count).astype(np.int64))
+        return self.take(rows).texts()
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The different spellings, and each cell's index among them."""
+        index: dict[str, int] = {}
+        codes = []
+        for chunk in self.chunks:
+            text = chunk.cast(_TEXT)
+            coded = (text_array(Cells([text]).texts()) if text.null_count else text).cast(_CODED)
+            spellings = dictionary_dictionary(coded).to_pylist()
+            known = np.array([index.setdefault(s, len(index)) for s in spellings], dtype=np.int64)
+            codes.append(known[dictionary_indices(coded).to_numpy()])
+        return list(index), np.concatenate(codes)
+
+
+@dataclass
+class RawTable:
+    """A table that was found in a source, to be read a batch of rows at a time.
+
+    `findings` is complete only when the batches have run out. `separator` is empty for formats
+    that store numbers as numbers.
+    """
+
+    names: list[str]
+    batches: Iterator[list[Array]]
+    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    separator: str = ""
+
+
+def text_array(texts: Sequence[str]) -> Array:
+    return Array(texts, DataType.string())
+
+
+def floats_of(numbers: Array) -> Floats:
+    # to_numpy refuses nulls.
+    values: Any = numbers.to_pylist() if numbers.null_count else numbers.to_numpy()
+    return np.array(values, dtype=np.float64)
+
+
+def readable(column: Array | ChunkedArray) -> Array:
+    """A typed column as numbers if it holds those, and otherwise as text."""
+    array = column.combine_chunks() if isinstance(column, ChunkedArray) else column
+    return array if DataType.is_numeric(array.type) else array.cast(_TEXT)

@@ -1,0 +1,1 @@
+"""Each format hands over raw rows or columns. None of them decides what a cell means."""

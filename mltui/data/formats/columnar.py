@@ -1,0 +1,60 @@
+"""Sources that already have named, typed columns: Parquet files, dicts and data frames."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from arro3.core import Array
+
+from mltui.contract.errors import InputError
+from mltui.data.cells import RawTable, readable, text_array
+
+
+def read_parquet(path: Path) -> RawTable:
+    from arro3.io import read_parquet
+
+    def batches() -> Iterator[list[Array]]:
+        try:
+            for batch in reader:
+                yield [readable(column) for column in batch.columns]
+        except Exception as error:  # Arrow raises nothing narrower.
+            raise InputError(f"A Parquet column cannot be read: {error}") from None
+
+    try:
+        reader = read_parquet(str(path), batch_size=20_000)
+    except Exception as error:
+        raise InputError(f"The Parquet file is damaged: {error}") from None
+    return RawTable(list(reader.schema.names), batches(), ["Parquet"])
+
+
+def read_columns(data: Any) -> RawTable:
+    """A mapping of names to columns, or anything with `columns` that is indexed like one."""
+    if not isinstance(data, Mapping) and not hasattr(data, "columns"):
+        raise InputError(
+            f"Data is a path, a sample's name, a dict of columns or a data frame, "
+            f"not {type(data).__name__}."
+        )
+    names = list(data if isinstance(data, Mapping) else getattr(data, "column_names", data.columns))
+    columns = [_array(name, data[name]) for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if len(column) != len(columns[0]):
+            raise InputError(
+                f"'{name}' has {len(column):,} rows, but '{names[0]}' has {len(columns[0]):,}."
+            )
+    return RawTable([str(name) for name in names], iter([columns]), ["columns in memory"])
+
+
+def _array(name: object, column: Any) -> Array:
+    values = np.asarray(column) if hasattr(column, "dtype") else np.array(column, dtype=object)
+    if values.ndim != 1:
+        raise InputError(f"'{name}' must be one list of values, with one for each row.")
+    if values.dtype.kind in "fiu":
+        return Array.from_numpy(np.ascontiguousarray(values))
+    if values.dtype.kind == "M":
+        values = values.astype("datetime64[s]").astype(str)
+    return text_array(["" if _is_null(value) else str(value) for value in values.tolist()])
+
+
+def _is_null(value: object) -> bool:
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")

@@ -1,0 +1,45 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from pathlib import Path
+
+from mltui.contract.errors import InputError, listed
+from mltui.contract.findings import Finding
+from mltui.contract.params import spell
+from mltui.data import limits
+from mltui.data.cells import RawTable
+from mltui.data.layout import find_table
+from mltui.data.request import Request
+from mltui.data.table import match_name
+
+
+def read_workbook(path: Path, request: Request) -> RawTable:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        limits.require_within(size, limits.IN_MEMORY_BYTES, "unpacked bytes", "Save it as CSV.")
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        if request.sheet:
+            by_number = {str(number): name for number, name in enumerate(names, 1)}
+            wanted = request.sheet if request.sheet in names else by_number.get(request.sheet)
+            names = [match_name(wanted or request.sheet, names, "sheet")]
+        # A cover or a page of notes often comes first; the data is on the fullest sheet.
+        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+    except CalamineError as error:
+        raise InputError(f"This is not a workbook that can be read: {error}.") from None
+    rows = ([_text(cell) for cell in row] for row in sheet.iter_rows()) if sheet.height else ()
+    table = find_table(enumerate(rows, 1), request)
+    table.notes.insert(0, f"workbook, sheet '{sheet.name}'")
+    if others := [name for name in names if name != sheet.name]:
+        message = f"Read the fullest sheet, '{sheet.name}'. --sheet can choose {listed(others)}."
+        table.findings.append(Finding("other_sheets", message, (), "preprocessing"))
+    return table
+
+
+def _text(cell: object) -> str:
+    return spell(cell) if isinstance(cell, float | bool) else str(cell)

@@ -1,0 +1,1 @@
+"""Deciding what a whole column holds, and reading its cells accordingly."""

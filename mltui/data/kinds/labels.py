@@ -1,0 +1,60 @@
+"""Labels: one level for all the ways in which the same thing was typed."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from mltui.contract.arrays import Ints
+from mltui.data.table import tidy
+
+_ANSWERS = {
+    **dict.fromkeys(("true", "yes", "y", "t", "wahr", "ja", "vrai", "oui"), "true"),
+    **dict.fromkeys(("false", "no", "n", "f", "falsch", "nein", "faux", "non"), "false"),
+}
+_DIGITS = {"1": "true", "0": "false"}
+_WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
+
+
+def merge_spellings(
+    spellings: Sequence[str], counts: Ints, missing: Collection[str]
+) -> tuple[list[str], Ints, tuple[str, str] | None]:
+    """The sorted labels, each spelling's index among them or -1, and two that were merged.
+
+    A label is shown in its commonest spelling.
+    """
+    shown = [_clean(spelling) for spelling in spellings]
+    keys = [label.casefold() for label in shown]
+    if all(key in _ANSWERS or key in missing for key in keys):
+        keys = [_ANSWERS.get(key, key) for key in keys]
+    commonest: dict[str, str] = {}
+    merged = None
+    for index in np.argsort(-counts, kind="stable").tolist():
+        if keys[index] not in missing:
+            label = commonest.setdefault(keys[index], shown[index])
+            if label != shown[index]:
+                merged = merged or (shown[index], label)
+    # Padding puts 2 before 10.
+    ordered = sorted(commonest, key=lambda key: key.rjust(20) if key.isdecimal() else key)
+    position = {key: index for index, key in enumerate(ordered)}
+    codes = np.array([position.get(key, -1) for key in keys], dtype=np.int64)
+    return [commonest[key] for key in ordered], codes, merged
+
+
+def match_labels(labels: Sequence[str], known: Sequence[str]) -> Ints:
+    """Each label's index among `known`, whatever its spelling, or -1."""
+    position = {_clean(label).casefold(): index for index, label in enumerate(known)}
+    answers = _ANSWERS | _DIGITS
+    if position.keys() <= answers.keys():
+        meaning = {answers[key]: index for key, index in position.items()}
+        position |= {word: meaning[sense] for word, sense in answers.items() if sense in meaning}
+    found = [position.get(_clean(label).casefold(), -1) for label in labels]
+    return np.array(found, dtype=np.int64)
+
+
+def _clean(spelling: str) -> str:
+    label = tidy(spelling)
+    if len(label) > 2 and label[0] == label[-1] == '"':
+        label = label[1:-1]
+    whole = label.endswith("0") and _WHOLE.fullmatch(label)
+    return whole[1] if whole else label

@@ -1,0 +1,179 @@
+"""From any source to a typed table."""
+
+import gc
+import os
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from arro3.core import Array
+
+from mltui.contract.errors import InputError, listed, unknown
+from mltui.contract.findings import Finding
+from mltui.contract.progress import Progress, announce
+from mltui.data import limits
+from mltui.data.cells import Cells, RawTable
+from mltui.data.formats.columnar import read_columns, read_parquet
+from mltui.data.formats.delimited import read_text
+from mltui.data.formats.workbook import read_workbook
+from mltui.data.kinds.dates import date_order
+from mltui.data.kinds.decide import Hints, type_column
+from mltui.data.kinds.numbers import decimal_marks, without_unit
+from mltui.data.request import KINDS, Piped, Request
+from mltui.data.table import Column, Reading, Table, match_name, matching_names, tidy
+
+
+def read_table(source: Any, request: Request, name: str = "") -> Table:
+    """The whole table in a file, a dict of columns or a data frame."""
+    with opened(source, request) as raw:
+        names = unique_names(raw.names)
+        chunks: list[list[Array]] = [[] for _ in names]
+        cells = 0
+        for batch in raw.batches:
+            cells += sum(map(len, batch))
+            limits.require_within(cells, limits.CELLS, "cells", "Use a sample of the rows.")
+            for column, chunk in zip(chunks, batch, strict=True):
+                column.append(chunk)
+        if cells == 0:
+            raise InputError("The table is empty: it has no rows.")
+    waiting = {name: Cells(column) for name, column in zip(names, chunks, strict=True)}
+    del chunks
+    hints = hints_for(waiting, raw.separator, request)
+    columns = []
+    for done, column_name in enumerate(names):
+        announce(Progress("Typing the columns", done, len(names)))
+        # Each column's text is freed as soon as it is typed.
+        columns.append(type_column(column_name, waiting.pop(column_name), hints[column_name]))
+    table = Table(name, tuple(columns), tuple(raw.notes), tuple(raw.findings))
+    return _without_unlabelled_total(_without_blank_columns(table, raw.names))
+
+
+@contextmanager
+def opened(source: Any, request: Request) -> Iterator[RawTable]:
+    """The raw table in a source. What goes wrong while it is read becomes a message."""
+    if not isinstance(source, Piped | os.PathLike):
+        yield read_columns(source)
+        return
+    path = source.path if isinstance(source, Piped) else Path(source)
+    # Millions of short-lived rows would set off the collector again and again, to no purpose.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with path.open("rb") as file:
+            magic = file.read(4)
+        if magic == b"PAR1":
+            yield read_parquet(path)
+        elif magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            yield read_workbook(path, request)
+        else:
+            yield read_text(path, request)
+    except (EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"{source} is damaged or cut short: {error}.") from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """Unnamed columns become c1, c2, … by position, and a second x becomes x_2."""
+    given = [tidy(name).strip('"') for name in header]
+    taken = set(given)
+    seen: Counter[str] = Counter()
+    names = []
+    for position, name in enumerate(given, 1):
+        stem = unique = name or f"c{position}"
+        seen[stem] += 1
+        copy = seen[stem] - 1
+        while (seen[stem] > 1 or not name) and unique in taken:
+            copy += 1
+            unique = f"{stem}_{copy}"
+        taken.add(unique)
+        names.append(unique)
+    return names
+
+
+def hints_for(
+    columns: Mapping[str, Cells],
+    separator: str,
+    request: Request,
+    saved: Mapping[str, Reading] | None = None,
+) -> dict[str, Hints]:
+    """What settles a doubtful column: the user, then the other columns, then a saved model."""
+    probes = [cells.probe() for cells in columns.values() if not cells.is_typed]
+    marks = set().union(*(decimal_marks(without_unit(probe)[0]) for probe in probes))
+    orders = {order for probe in probes if (order := date_order(probe)[0])}
+    if not separator:
+        marks.discard(",")  # In a typed format, a stored 1.234 must not become 1234.
+    decimal = {"point": ".", "comma": ","}.get(request.decimal or "") or _agreed(marks)
+    shared = Hints(
+        decimal=decimal,
+        dates=request.dates or _agreed(orders),
+        # Files with semicolons come from countries where a point may group thousands.
+        point_is_decimal=decimal == "." or (not decimal and separator != ";"),
+    )
+    hints = dict.fromkeys(columns, shared)
+    for name, reading in (saved or {}).items():
+        hints[name] = replace(
+            shared,
+            kind=reading.kind,
+            decimal=shared.decimal or ("" if separator == "," else reading.decimal),
+            dates=shared.dates or reading.dates,
+            missing=reading.missing,
+        )
+    for wanted, kind in request.kind:
+        if kind.lower() not in KINDS:
+            raise unknown("kind", kind, KINDS)
+        name = match_name(wanted, columns)
+        hints[name] = replace(hints[name], kind=kind.lower())
+    for token in request.missing:
+        wanted, _, own_token = token.rpartition("=")
+        chosen = matching_names(wanted, columns)
+        for name in chosen or columns:
+            also = (*hints[name].also_missing, own_token if chosen else token)
+            hints[name] = replace(hints[name], also_missing=also)
+    return hints
+
+
+def _agreed(votes: set[str]) -> str:
+    return next(iter(votes)) if len(votes) == 1 else ""
+
+
+def _without_blank_columns(table: Table, header: Sequence[str]) -> Table:
+    pairs = list(zip(table.columns, map(tidy, header), strict=True))
+    kept = [(column, given) for column, given in pairs if given or not column.absent.all()]
+    if not kept:
+        raise InputError("The table is empty: none of its cells holds a value.")
+    notes = list(table.notes)
+    if len(kept) < len(pairs):
+        notes.append(f"blank columns skipped: {len(pairs) - len(kept)}")
+    renamed = [column.name for column, given in kept if column.name != given.strip('"')]
+    if renamed and any(given for _, given in kept):
+        notes.append(f"unnamed or repeated names became {listed(renamed)}")
+    return replace(table, columns=tuple(column for column, _ in kept), notes=tuple(notes))
+
+
+def _without_unlabelled_total(table: Table) -> Table:
+    """Drop a last row whose numbers are the sums of their columns, whatever it is called."""
+    numbers = [c for c in table.columns if c.labels is None and not c.absent[-1]]
+    if table.n_rows < 6 or not numbers or not all(map(_ends_in_its_sum, numbers)):
+        return table
+    if len(numbers) == len(table.columns) == 1:
+        return table
+    message = "Skipped the last row, which holds the sums of the rows above it."
+    finding = Finding("skipped_lines", message, (), "preprocessing")
+    return replace(table.take(slice(-1)), findings=(*table.findings, finding))
+
+
+def _ends_in_its_sum(column: Column) -> bool:
+    above, last = column.values[:-1], column.values[-1]
+    return np.count_nonzero(above > 0) > 2 and bool(abs(np.nansum(above) - last) < 1e-6 * abs(last))

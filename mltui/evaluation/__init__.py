@@ -1,0 +1,1 @@
+"""Fitting inside folds, and judging the predictions for the rows held out."""

@@ -1,0 +1,29 @@
+"""Laying text out in lines of cells."""
+
+import io
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+
+Line = list[Segment]
+
+_CONSOLE = Console(file=io.StringIO(), color_system="truecolor", markup=False, highlight=False)
+
+
+def lines_of(renderable: RenderableType, width: int) -> list[Line]:
+    return _CONSOLE.render_lines(renderable, _CONSOLE.options.update_width(width), pad=False)
+
+
+def clipped(text: str, width: int) -> str:
+    """One line of at most `width` cells."""
+    text = text.replace("\n", " ")
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
+
+
+def padded(text: str, width: int, align: str = "<") -> str:
+    """Exactly `width` cells. Unlike str.format, it knows that some characters are two wide."""
+    text = clipped(text, width)
+    gap = width - cell_len(text)
+    left = {"<": 0, "^": gap // 2, ">": gap}[align]
+    return " " * left + text + " " * (gap - left)

@@ -1,0 +1,212 @@
+"""A `Plot`: legend, axes, background, lines and points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.text import Text
+
+from mltui.contract.arrays import Floats, Ints
+from mltui.contract.views import Plot, Series
+from mltui.render.axes import Axis
+from mltui.render.backgrounds import paint_regions, paint_surface
+from mltui.render.canvas import Canvas
+from mltui.render.frame import Frame, Stroke, draw_frame
+from mltui.render.layout import Line, clipped, lines_of
+from mltui.render.look import FOREGROUND, MUTED, Look
+
+_CROWDED = 0.3  # With more points than this for each cell, a scatter becomes a density.
+_OWNERS = 200
+
+
+@dataclass(frozen=True)
+class Area:
+    """Where a plot's inside lies among the drawn lines, so that a click can find its point."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    x: Axis
+    y: Axis
+
+    def point_at(self, column: int, row: int) -> tuple[float, float] | None:
+        across = (column - self.left + 0.5) / self.width
+        up = 1 - (row - self.top + 0.5) / self.height
+        return (self.x.value(across), self.y.value(up)) if 0 < across < 1 and 0 < up < 1 else None
+
+    def moved(self, point: tuple[float, float], right: int, up: int) -> tuple[float, float]:
+        """The point that many cells away, kept in view."""
+        steps = ((self.x, point[0], right, self.width), (self.y, point[1], up, self.height))
+        x, y = (
+            axis.value(
+                float(np.clip(axis.share([at])[0] + by / cells, 0.5 / cells, 1 - 0.5 / cells))
+            )
+            for axis, at, by, cells in steps
+        )
+        return x, y
+
+
+def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Line], Area]:
+    x = Axis.covering([series.x for series in plot.series], plot.x_limits, plot.log_x)
+    y = Axis.covering([series.y for series in plot.series], plot.y_limits, plot.log_y)
+    painter = _Painter(plot, look, x, y)
+    heading = painter.heading(width, most_lines=1 + height // 8)
+    rows = max(height - len(heading) - 3, 2)
+    y_ticks = y.ticks(min(rows // 3 + 1, 7))
+    y_ticks = y_ticks if y_ticks[0] else ([0.5], [" "])
+    gutter = max(map(len, y_ticks[1])) + 1
+    columns = max(width - gutter, 4)
+    longest = max(map(len, x.ticks(5)[1]), default=1)
+    x_ticks = x.ticks(min(columns // (longest + 5) + 1, 8))
+    frame = draw_frame(
+        columns, rows, x_ticks if x_ticks[0] else ([0.5], [" "]), y_ticks, painter.strokes()
+    )
+
+    canvas = Canvas(columns, rows)
+    painter.paint(canvas, frame)
+    body = [
+        [Segment(labels[:-1], look.muted), Segment(labels[-1], look.faint), *line]
+        for labels, line in zip(frame.gutter, canvas.lines(), strict=True)
+    ]
+    name = clipped(look.text(plot.x_label), columns)
+    axis = [
+        [Segment(frame.below[0], look.faint)],
+        [Segment(frame.below[1], look.muted)],
+        [Segment(" " * (gutter + (columns - cell_len(name)) // 2) + name, look.muted)],
+    ]
+    return [*heading, *body, *axis], Area(gutter, len(heading), columns, rows, x, y)
+
+
+class _Painter:
+    def __init__(self, plot: Plot, look: Look, x: Axis, y: Axis) -> None:
+        self.plot, self.look = plot, look
+        self.placed = [(series, x.share(series.x), y.share(series.y)) for series in plot.series]
+        coloured = [series for series in plot.series if series.style in ("points", "line")]
+        self.hue = {s: place if s.color is None else s.color for place, s in enumerate(coloured)}
+        self.scatters = [series for series in coloured if series.style == "points"]
+        self.lines = [series for series in coloured if series.style == "line"]
+
+    def color(self, series: Series) -> str | None:
+        if series in self.hue or series.color is not None:
+            return self.look.color(self.hue.get(series, series.color or 0))
+        shades = MUTED if series.style == "guide" else FOREGROUND
+        return shades[self.look.light] if self.look.fills else None
+
+    def glyph(self, series: Series) -> str:
+        """Colour is never the only signal: series differ in shape too, wherever they can."""
+        plain = self.look.ascii
+        if series.style == "points":
+            alone = len(self.scatters) == 1 and self.plot.regions is None
+            return "•" if alone and not plain else self.look.glyph(self.hue[series])
+        if series.style == "line":
+            needs_shape = plain or (self.look.depth == "none" and len(self.lines) > 1)
+            return "*~=:^'"[self.lines.index(series) % 6] if needs_shape else "━"
+        glyphs = {"guide": ".┄", "marks": "O◉", "cursor": "X╋"}
+        return glyphs[series.style][not plain]
+
+    def heading(self, width: int, most_lines: int) -> list[Line]:
+        """The y axis's name and then the legend, above the plot so that they hide nothing."""
+        look = self.look
+        lines = [Text(clipped(look.text(self.plot.y_label), width), look.muted)]
+        for series in self.plot.series:
+            if series.label:
+                entry = Text.assemble(
+                    (self.glyph(series), self.color(series) or ""),
+                    " " + clipped(look.text(series.label), max(width // 2, 8)),
+                )
+                if lines[-1].cell_len + 2 + entry.cell_len <= width:
+                    lines[-1] = Text.assemble(lines[-1], "  ", entry)
+                elif len(lines) < most_lines:
+                    lines.append(entry)
+                else:
+                    lines[-1].append(" …")
+                    break
+        for line in lines:
+            line.truncate(width, overflow="ellipsis")
+        return [lines_of(line, width)[0] for line in lines]
+
+    def strokes(self) -> list[Stroke]:
+        strokes = []
+        # Guides first and named lines last, so that what matters is on top.
+        for series, x, y in sorted(
+            self.placed, key=lambda p: (p[0].style == "line", bool(p[0].label))
+        ):
+            if series.style in ("line", "guide"):
+                marker = "braille" if self.glyph(series) in "━┄" else self.glyph(series)
+                owner = self.plot.series.index(series) % _OWNERS + 1
+                strokes.append(Stroke(x, y, marker, owner))
+        return strokes
+
+    def paint(self, canvas: Canvas, frame: Frame) -> None:
+        if self.plot.surface is not None:
+            paint_surface(canvas, self.plot.surface, self.look)
+        if self.plot.regions is not None:
+            paint_regions(canvas, self.plot.regions, self.look)
+        points = sum(len(series.x) for series in self.scatters)
+        crowded = points > _CROWDED * canvas.width * canvas.height
+        # A few points stay on top of a line; a crowd would bury it.
+        self._copy_strokes(canvas, frame, ("guide",) if crowded else ("guide", "line"))
+        if crowded and len(self.scatters) == 1 and self.plot.regions is None:
+            self._density(canvas)
+        else:
+            self._points(canvas)
+        if crowded:
+            self._copy_strokes(canvas, frame, ("line",) if self.lines else ("guide",))
+        for series, x, y in self.placed:
+            if series.style in ("marks", "cursor"):
+                _, rows, columns = canvas.locate(x, y)
+                # A ring keeps the colour of the point that it singles out.
+                under = canvas.ink[rows, columns]
+                canvas.put((rows, columns), self.glyph(series), self.color(series))
+                if series.style == "marks" and series.color is None and len(self.scatters) > 1:
+                    canvas.ink[rows, columns] = under
+
+    def _copy_strokes(self, canvas: Canvas, frame: Frame, styles: tuple[str, ...]) -> None:
+        for place, series in enumerate(self.plot.series):
+            if series.style in styles:
+                cells = frame.owners == place % _OWNERS + 1
+                canvas.chars[cells] = frame.chars[cells]
+                canvas.ink[cells] = canvas.index_of(self.color(series))
+
+    def _points(self, canvas: Canvas) -> None:
+        """Where series share a cell, the one with the most weight in it is shown."""
+        best = np.zeros(canvas.chars.shape)
+        weights = [np.asarray(s.sizes, float) for s in self.scatters if s.sizes is not None]
+        usual = float(np.concatenate(weights).mean()) if weights else 1.0
+        for series, x, y in self.placed:
+            if series.style != "points":
+                continue
+            inside, rows, columns = canvas.locate(x, y)
+            sizes = np.ones(len(x)) if series.sizes is None else np.asarray(series.sizes) / usual
+            weight = np.zeros(best.shape)
+            np.add.at(weight, (rows, columns), sizes[inside] + 1e-9)
+            canvas.put(weight > best, self.glyph(series), self.color(series))
+            if series.sizes is not None:
+                canvas.put((weight > best) & (weight < 0.75), "·", self.color(series))
+                heavy = (weight > best) & (weight > 2)
+                canvas.paper[heavy] = canvas.index_of(self.look.tint(self.hue[series], 1.8))
+            best = np.maximum(best, weight)
+
+    def _density(self, canvas: Canvas) -> None:
+        series, x, y = next(placed for placed in self.placed if placed[0].style == "points")
+        _, rows, columns = canvas.locate(x, y, dots=True)
+        dots = np.zeros((canvas.height * 4, canvas.width * 2), dtype=bool)
+        dots[rows, columns] = True
+        counts = np.zeros(canvas.chars.shape)
+        np.add.at(counts, (rows // 4, columns // 2), 1)
+        cells = canvas.stipple(dots, self.color(series), self.look.ascii)
+        level = _levels(counts[cells])
+        shades = [self.look.faded(self.hue[series], step / 3) for step in range(4)]
+        canvas.ink[cells] = canvas.indices_of(shades)[level]
+        if self.look.depth == "truecolor":
+            glow = [None, *(self.look.tint(self.hue[series], part) for part in (0, 0.3, 0.7))]
+            canvas.paper[cells] = canvas.indices_of(glow)[level]
+        if self.look.ascii:
+            canvas.chars[cells] = np.array([ord(char) for char in ".:o#"])[level]
+
+
+def _levels(counts: Floats) -> Ints:
+    shares: Floats = np.log(counts) / np.log(max(counts.max(initial=0), 4))
+    return (3.99 * shares).astype(np.int64)

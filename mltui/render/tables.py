@@ -1,0 +1,147 @@
+"""Views that are rows of text: tables, coefficients, bars and rules."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+
+from mltui.contract.views import Bars, Cell, Coefficients, Rule, Table, Tree
+from mltui.contract.wording import format_number
+from mltui.render.layout import Line, clipped, lines_of, padded
+from mltui.render.look import Look, style
+
+_GAP = 2
+_VERDICTS = {"ok": "✓ ok", "warn": "! warn", "fail": "✗ fail"}
+_STATISTICS = {
+    "adjusted_r2": "adjusted R²",
+    "f_statistic": "F",
+    "f_p_value": "p",
+    "residual_sd": "residual SD",
+}
+
+
+def draw_table(table: Table, width: int, look: Look) -> list[Line]:
+    """Numbers keep their width. Text gives way: the last column wraps, and others are clipped."""
+    columns = [[row[j] for row in table.rows] for j in range(len(table.columns))]
+    numeric = [not any(isinstance(cell, str) and cell for cell in column) for column in columns]
+    cells = [
+        [look.text(name), *(look.text(text) for text in _formatted(name, column))]
+        for name, column in zip(table.columns, columns, strict=True)
+    ]
+    widths = _fitted([max(map(cell_len, column)) for column in cells], numeric, width)
+    lines = []
+    for index, row in enumerate(zip(*cells, strict=True)):
+        shade = look.muted if index == 0 else style(None)
+        if index - 1 in table.highlight:
+            shade = style(look.color(0), bold=True)
+        line, rest = [], []
+        for j, (text, size) in enumerate(zip(row, widths, strict=False)):
+            if j == len(row) - 1 and j and not numeric[j] and cell_len(text) > size >= 16:
+                wrapped = lines_of(Text(text), size)
+                text, *rest = ("".join(part.text for part in parts).rstrip() for parts in wrapped)
+            is_verdict = index and table.columns[j] == "verdict"
+            ink = look.verdict(text.split()[-1]) if is_verdict else shade
+            line.append(Segment(" " * _GAP * bool(j) + padded(text, size, "<>"[numeric[j]]), ink))
+        indent = " " * (sum(widths[:-1]) + _GAP * (len(widths) - 1))
+        lines += [line, *([Segment(indent + text, shade)] for text in rest)]
+    return lines if any(table.columns) else lines[1:]
+
+
+def _formatted(name: str, column: Sequence[Cell]) -> list[str]:
+    if name == "verdict":
+        return [_VERDICTS.get(str(cell), str(cell)) for cell in column]
+    return [cell if isinstance(cell, str) else _number(cell) for cell in column]
+
+
+def _number(value: float | None) -> str:
+    if isinstance(value, int):
+        return f"{value:,}" if abs(value) >= 10_000 else str(value)
+    # Scores below 1 get three decimals each, so that a column of them lines up.
+    if value is not None and (0.01 <= abs(value) <= 1 or value == 0):
+        return f"{value + 0.0:.3f}"
+    return format_number(value, 4 if value is None or abs(value) > 1 else 2)
+
+
+def _fitted(widths: list[int], numeric: list[bool], room: int) -> list[int]:
+    while len(widths) > 1 and sum(widths) + _GAP * (len(widths) - 1) > room:
+        # The last column can wrap and loses nothing, so it shrinks first.
+        if not numeric[len(widths) - 1] and widths[-1] > 24:
+            widths[-1] = max(24, room - sum(widths[:-1]) - _GAP * (len(widths) - 1))
+            continue
+        widest = max(range(len(widths)), key=lambda j: 0 if numeric[j] else widths[j])
+        if numeric[widest] or widths[widest] <= 10:
+            widths = widths[:-1]
+        else:
+            widths[widest] -= 1
+    return [min(size, room) for size in widths]
+
+
+def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
+    headings = {"estimate": "estimate", "std_error": "std error", "statistic": "t or z"}
+    headings |= {"p_value": "p", "lower": "95% from", "upper": "to"}
+    if width < 90:
+        headings = {field: headings[field] for field in ("estimate", "std_error", "p_value")}
+    used = [f for f in headings if any(getattr(term, f) is not None for term in view.terms)]
+    rows = [[term.term, *(getattr(term, field) for field in used)] for term in view.terms[:300]]
+    lines = draw_table(Table("", ["term", *map(headings.__getitem__, used)], rows), width, look)
+    facts = [f"{_STATISTICS.get(k, k)} {format_number(v)}" for k, v in view.statistics.items()]
+    if len(view.terms) > len(rows):
+        facts.append(f"{len(view.terms) - len(rows):,} more terms are in --json")
+    return [
+        *lines,
+        *(lines_of(Text(look.text(" · ".join(facts)), look.muted), width) if facts else []),
+    ]
+
+
+def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
+    """Bars from a common zero; negative ones grow to the left, in a second colour."""
+    room = max(height - 1, 3)
+    count = len(bars.labels) if len(bars.labels) <= room else room - 1
+    values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
+    labels = [look.text(label) for label in bars.labels[:count]]
+    numbers = [_number(int(v) if (values == values.round()).all() else v) for v in values.tolist()]
+    left = min(max(map(cell_len, labels), default=0), width * 2 // 5)
+    right = max(map(len, numbers), default=0)
+    cells = max(width - left - right - 3, 2)
+    low, high = values.min(initial=0), values.max(initial=0)
+    per_unit = cells / (high - low or 1)
+    zero = round(-low * per_unit)
+    lines = []
+    for label, number, value in zip(labels, numbers, values.tolist(), strict=True):
+        length = min(abs(value) * per_unit, zero if value < 0 else cells - zero)
+        if value < 0:
+            bar = ("▇" * round(length)).rjust(zero)
+        else:
+            tip = "▏" if length < 0.5 and value else ""
+            bar = " " * zero + "▇" * round(length) + tip
+        lines.append(
+            [
+                Segment(padded(label, left, ">") + " "),
+                Segment(padded(number, right, ">") + " ", look.muted),
+                Segment(look.text(bar), look.ink(int(value < 0))),
+            ]
+        )
+    hidden = [f"and {len(bars.labels) - count:,} more"] if count < len(bars.labels) else []
+    footer = [clipped(look.text(text), width) for text in (*hidden, bars.axis) if text]
+    indent = left + right + 2
+    return lines + [
+        [Segment(" " * min(indent, width - cell_len(t)) + t, look.muted)] for t in footer
+    ]
+
+
+def draw_tree(tree: Tree, width: int, look: Look) -> list[Line]:
+    def walk(rule: Rule, stem: str, below: str) -> Iterator[Line]:
+        ink: Style = look.muted if rule.children or rule.color is None else look.ink(rule.color)
+        glyph = "" if rule.children or rule.color is None else look.glyph(rule.color) + " "
+        line = Text.assemble((stem, look.faint), look.text(rule.condition), no_wrap=True)
+        line.append(f"  {glyph}{look.text(rule.outcome)}" if rule.outcome else "", ink)
+        line.truncate(width, overflow="ellipsis")
+        yield lines_of(line, width)[0]
+        for place, child in enumerate(rule.children, 1):
+            is_last = place == len(rule.children)
+            yield from walk(child, below + "├└"[is_last] + " ", below + "│ "[is_last] + " ")
+
+    return list(walk(tree.root, "", ""))

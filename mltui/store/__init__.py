@@ -1,0 +1,1 @@
+"""What outlives a process: saved models and the history of runs."""

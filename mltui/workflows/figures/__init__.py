@@ -1,0 +1,1 @@
+"""The figures that any model gets, built from its predictions alone."""

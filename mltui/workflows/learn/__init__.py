@@ -1,0 +1,1 @@
+"""The live figure beside each lesson."""
