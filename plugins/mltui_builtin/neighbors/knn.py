@@ -1,7 +1,6 @@
 """k-nearest neighbours: the k training rows closest to a point vote, or are averaged."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -47,10 +46,14 @@ class Neighbors(Model):
     def k(self) -> int:
         return min(self.n_neighbors, len(self.y))
 
-    @cached_property
+    @property
     def index(self) -> Index:
         """Built on first use and never saved, so a file cannot hold a broken one."""
-        return Index(self.X, self.metric)
+        # Not cached_property: before Python 3.12, its lock would make parallel folds take turns.
+        if "_index" not in vars(self):
+            vars(self)["_index"] = Index(self.X, self.metric)
+        index: Index = vars(self)["_index"]
+        return index
 
     def search(self, X: Floats, k: int) -> Iterator[tuple[Floats, Ints]]:
         """Distances and training rows, each (rows, k) and nearest first, a batch at a time."""
