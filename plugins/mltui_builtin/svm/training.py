@@ -20,6 +20,7 @@ _LARGEST_VALUE = 1e100
 _FEW_COLUMNS = 100
 _NEWTON_ROWS = 500
 _NEWTON_COLUMNS = 2000
+_UNSCALED_VARIANCE = 100
 
 
 class Training:
@@ -71,9 +72,13 @@ class Training:
         return Kernel(*self.form, center)
 
     def uses_smo(self, machine: int) -> bool:
+        """A linear machine has better solvers for sparse rows, many rows and unscaled columns."""
         rows, width = len(self.rows[machine]), self.X.shape[1]
-        tall = rows > _NEWTON_ROWS and width <= min(rows // 2, _NEWTON_COLUMNS)
-        return not self.linear or (self.dense and not tall)
+        if not (self.linear and self.dense) or width > _NEWTON_COLUMNS:
+            return self.dense or not self.linear
+        if rows > _NEWTON_ROWS and width <= rows // 2:
+            return False
+        return bool(self.matrix(machine).var(axis=0).max(initial=0) <= _UNSCALED_VARIANCE)
 
     def matrix(self, machine: int) -> Any:
         return self.X if len(self.rows) == 1 else self.X[self.rows[machine]]

@@ -105,6 +105,16 @@ def test_newton_reaches_the_optimum_through_its_samples(shape, monkeypatch):
     assert duality_gap(X, problem, solution) < 1e-3
 
 
+def test_a_small_unscaled_table_is_solved_in_full():
+    data = make("classification", 200)
+    X = data.X * [1e4, 1, 1, 1, 1]
+    model = SVM(kernel="linear").fit(Dataset(X, data.y, data.task))
+    assert model.converged
+    assert (
+        model.predict(X) == SVC(kernel="linear").fit(data.X, data.y).predict(data.X)
+    ).mean() > 0.97
+
+
 def test_descent_reaches_the_optimum():
     data = make("classification", 3000, width=400, density=0.03)
     problem = Problem.of_classes(2.0 * data.y - 1, data.weights)
