@@ -50,7 +50,7 @@ class LeastSquares:
         if self.moments.wide:
             return None
         lengths = self._lengths[self.kept]
-        correlations = self.moments.gram[np.ix_(self.kept, self.kept)] / np.outer(lengths, lengths)
+        correlations = self.moments.gram_of(self.kept) / np.outer(lengths, lengths)
         try:
             whitening = np.linalg.inv(np.linalg.cholesky(correlations)).T
         except np.linalg.LinAlgError:

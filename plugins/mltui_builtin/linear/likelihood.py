@@ -91,7 +91,8 @@ class Likelihood:
         X, weights = self.X, self.weights
         means = weights @ X / self.total
         if isinstance(X, np.ndarray):
-            raw = sum(over_blocks(lambda rows: weights[rows] @ np.square(X[rows]), *X.shape))
+            parts = over_blocks(lambda rows: weights[rows] @ np.square(X[rows]), *X.shape)
+            raw = np.sum(parts, axis=0)
         else:
             raw = weights @ X.power(2)
         squares = np.maximum(require_finite(raw) - self.total * means**2, 1e-12 * raw)
@@ -154,4 +155,5 @@ def _contrasts(classes: int) -> Floats:
     counts = np.arange(1, classes)
     helmert = np.triu(np.ones((classes, classes - 1)))
     helmert[counts, counts - 1] = -counts
-    return helmert / np.sqrt(counts * (counts + 1))
+    helmert /= np.sqrt(counts * (counts + 1))
+    return helmert

@@ -103,4 +103,4 @@ class LogitProblem:
             sd = self.basis.moments.sd
             slopes = (coef * sd) @ np.linalg.pinv(self.basis.whitening * sd[:, None]).T
         rows = np.column_stack([slopes, intercept + coef @ self.shift])
-        return (np.linalg.pinv(self.class_rows()) @ rows).ravel()
+        return np.ravel(np.linalg.pinv(self.class_rows()) @ rows)

@@ -42,7 +42,7 @@ def newton(objective: Objective, theta: Floats, enough: float) -> Iterator[Itera
         direction = -_solve(hessian, gradient)
         moved = _line_search(objective, theta, direction, loss, gradient)
         if moved is None:
-            yield Iterate(theta, -gradient @ direction <= 100 * enough)
+            yield Iterate(theta, float(-gradient @ direction) <= 100 * enough)
             return
         theta, loss, gradient = moved
         # Near the optimum the curvature barely changes, so the last one serves to finish.
@@ -67,7 +67,7 @@ def lbfgs(objective: Objective, theta: Floats, enough: float) -> Iterator[Iterat
         if -gradient @ direction <= enough:
             break
         yield Iterate(theta)
-    yield Iterate(theta, -gradient @ direction <= 100 * enough)
+    yield Iterate(theta, float(-gradient @ direction) <= 100 * enough)
 
 
 def _two_loops(

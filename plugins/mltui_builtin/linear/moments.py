@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from mltui import Bools, Dataset, Floats, InputError, Task, as_dense, parallel
+from mltui import Bools, Dataset, Floats, InputError, Ints, Task, as_dense, parallel
 
 Part = TypeVar("Part")
 
@@ -103,6 +103,17 @@ class Moments:
             return self.centred[:, :-1] @ coef @ self.centred[:, :-1]
         return self.gram @ coef
 
+    def residual_squares(self, coef: Floats) -> float:
+        """‖yc - Xc·coef‖², with no pass over the rows of tall data."""
+        return max(self.yy + float(coef @ (self.times(coef) - 2 * self.xy)), 0.0)
+
+    def gram_of(self, columns: Ints) -> Floats:
+        """XcᵀXc for some of the columns."""
+        if self.wide:
+            chosen = self.centred[:, columns]
+            return chosen.T @ chosen
+        return self.gram.take(columns, axis=0).take(columns, axis=1)
+
     def intercept(self, coef: Floats) -> float:
         """The best intercept for these slopes: the fit passes through the means."""
         return self.y_mean - float(self.x_mean @ coef)
@@ -119,9 +130,9 @@ class Moments:
         def reduce(rows: slice) -> Floats:
             # The leading column of ones takes up the rounding error of the means.
             block = np.roll(self._block(rows, self.means), int(self.center), axis=1)
-            return np.linalg.qr(block if self.center else block[:, :-1], mode="r")
+            return _triangle(block if self.center else block[:, :-1])
 
-        R = np.linalg.qr(np.vstack(over_blocks(reduce, self.rows, self.width + 2)), mode="r")
+        R = _triangle(np.vstack(over_blocks(reduce, self.rows, self.width + 2)))
         return R[1:, 1:] if self.center else R
 
     def _block(self, rows: slice, shift: Floats) -> Floats:
@@ -152,3 +163,7 @@ class Moments:
         centred -= offset if self.weights is None else np.outer(roots, offset)
         self.centred: Floats = centred
         return offset, np.einsum("ij,ij->j", centred, centred), centred[:, -1] @ centred
+
+
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))

@@ -64,11 +64,11 @@ def conjugate_descent(moments: Moments, alpha: float) -> Iterator[tuple[Floats, 
 
     Each step goes downhill as far as helps, along a direction that undoes no earlier step.
     """
-    curvature = moments.squares + alpha
+    curvature = np.where(moments.varies, moments.squares + alpha, np.inf)
     coef, downhill = np.zeros(moments.width), moments.xy
     direction = downhill / curvature
     slope = float(downhill @ direction)
-    enough = 1e-22 * slope
+    enough = 1e-20 * slope
     if slope == 0:
         yield coef, True
     while slope > enough:

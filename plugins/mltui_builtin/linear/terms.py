@@ -93,7 +93,7 @@ def contributions(coef: Floats, row: Floats, data: Dataset, axis: str, base: flo
         names.append(counted(len(rest), "other"))
         values.append(sum(moves[key] for key in rest))
     note = (
-        f"An average row scores {format_number(base + means @ coef)}; "
-        f"these bring it to {format_number(base + row @ coef)}."
+        f"An average row scores {format_number(base + float(means @ coef))}; "
+        f"these bring it to {format_number(base + float(row @ coef))}."
     )
     return Bars("What moves this prediction", names, values, axis, name="why", note=note)
