@@ -6,7 +6,8 @@ With e a tree's weighted error, η the learning rate and K classes:
     numbers (R2)      say = η ln((1 − e)/e)                  the median, weighted by say
 
 A row's loss is 1 if it is wrong, or for a number its error as a share of the largest error. Its
-weight is then multiplied by exp(say × loss).
+weight is then multiplied by exp(say × loss). SAMME fits the weighted rows; R2 fits a sample drawn
+by weight.
 """
 
 from __future__ import annotations
@@ -164,15 +165,17 @@ class AdaBoost(TreeFamily):
         grower = Grower(bins, data, Limits(criterion_for(data), self._depth(data)))
         weights, all_say = data.row_weights / data.row_weights.sum(), 0.0
         rivals, spread = max(data.n_classes - 1, 1), np.ptp(data.y)
+        random = np.random.default_rng(data.seed)
         for t in range(self.n_estimators):
-            growth = grower.fit_target(weights)
-            tree, predicted = growth.tree, np.zeros(data.n_rows)
-            answers = tree.value.argmax(axis=1) if data.n_classes else tree.value[:, 0]
-            grower.add_leaf_values(answers, predicted)
-            loss = np.abs(predicted - data.y)
             if data.n_classes:
-                loss = np.minimum(loss, 1.0)
+                growth, predicted = grower.fit_target(weights), np.zeros(data.n_rows)
+                tree, answers = growth.tree, growth.tree.value.argmax(axis=1)
+                grower.add_leaf_values(answers, predicted)
+                loss = (predicted != data.y).astype(np.float64)
             else:
+                growth = grower.fit_target(random.multinomial(data.n_rows, weights))
+                tree = growth.tree
+                loss = np.abs(tree.add_to(data.X, np.zeros((data.n_rows, 1)))[:, 0] - data.y)
                 loss /= loss.max() if loss.max() > _ROUNDING * spread else math.inf
             error, stopped = float(weights @ loss), ""
             if error >= rivals / (rivals + 1) - _ROUNDING:

@@ -157,7 +157,9 @@ class Booster:
                 to_probabilities(scores, predicted, scratch)
             if self.row_share < 1:
                 draws = random.random(size=rows, dtype=np.float32)
-                weights = read_only(data.row_weights * (draws <= max(self.row_share, draws.min())))
+                weights = read_only(
+                    data.row_weights * (draws <= max(self.row_share, np.min(draws)))
+                )
             subsets = [
                 (k, np.sort(random.permutation(width)[:tried]) if tried < width else None)
                 for k in range(outputs)

@@ -85,18 +85,19 @@ class DecisionTree(TreeFamily):
         low=1,
         high=1e9,
         log=True,
-        grid=(1, 2, 5, 10, 20),
-        help="The fewest rows in a leaf. Auto is 5, or fewer on under 50 rows.",
+        grid=("auto", 2, 5, 10, 20),
+        help="The fewest rows in a leaf. Auto is 1 for classes, and up to 5 for a number.",
     )
     max_leaf_nodes: int | None = param(
         None, low=2, high=20_000, log=True, help="The most leaves; the best splits are made first."
     )
-    ccp_alpha: float = param(
-        0.0,
+    ccp_alpha: float | Literal["auto"] = param(
+        "auto",
         low=0,
         log=True,
         symbol="α",
-        help="Prune what lowers impurity by less than this a leaf.",
+        help="Prune what lowers impurity by less than this a leaf. "
+        "Auto prunes a tree of classes, unless another setting limits its size.",
     )
     max_bins: int | Literal["auto"] = max_bins_param()
 
@@ -106,7 +107,18 @@ class DecisionTree(TreeFamily):
     def _min_rows(self, data: Dataset) -> int:
         if self.min_samples_leaf != "auto":
             return self.min_samples_leaf
-        return min(max(int(row_counts(data).sum()) // 10, 1), 5)
+        return 1 if data.n_classes else max(_enough_rows(data), 1)
+
+    def _alpha(self, data: Dataset) -> float:
+        """Auto asks each leaf to remove a few rows' worth of the impurity at the root."""
+        if self.ccp_alpha != "auto":
+            return self.ccp_alpha
+        limited = self.max_depth or self.max_leaf_nodes or self.min_samples_leaf != "auto"
+        if limited or not data.n_classes:
+            return 0.0
+        shares = np.bincount(data.y, data.weights) / data.row_weights.sum()
+        impurity = _class_impurity(shares, criterion_for(data, self.criterion))
+        return float(impurity * _enough_rows(data) / row_counts(data).sum())
 
     def _grow(self, data: Dataset, bins: Bins) -> Growth:
         from mltui_builtin.trees.grower import Grower
@@ -114,7 +126,8 @@ class DecisionTree(TreeFamily):
         criterion = criterion_for(data, self.criterion)
         limits = Limits(criterion, self.max_depth, self.max_leaf_nodes, self._min_rows(data))
         growth = Grower(bins, data, limits).fit_target(data.row_weights)
-        return growth.pruned(self.ccp_alpha) if self.ccp_alpha else growth
+        alpha = self._alpha(data)
+        return growth.pruned(alpha) if alpha else growth
 
     def _model(self, growth: Growth, data: Dataset) -> DecisionTreeModel:
         return DecisionTreeModel(
@@ -124,6 +137,7 @@ class DecisionTree(TreeFamily):
             {
                 "criterion": criterion_for(data, self.criterion),
                 "min_samples_leaf": self._min_rows(data),
+                "ccp_alpha": self._alpha(data),
             },
             growth.rows,
         )
@@ -140,7 +154,7 @@ class DecisionTree(TreeFamily):
         self, nested: Sequence[Self], data: Dataset, bins: Bins
     ) -> Iterator[DecisionTreeModel]:
         whole = self._grow(data, bins)
-        return (one._model(whole.pruned(one.ccp_alpha, one.max_depth), data) for one in nested)
+        return (one._model(whole.pruned(one._alpha(data), one.max_depth), data) for one in nested)
 
     def steps(self, data: Dataset) -> Iterator[Step]:
         growth, phrases = self._grow(data, self.binned(data)), Phrases(data)
@@ -164,12 +178,21 @@ class DecisionTree(TreeFamily):
             yield Step(model, caption, [model.rules(phrases)])
 
 
-def _impurities(growth: Growth, data: Dataset, criterion: str) -> Floats:
-    tree, shares = growth.tree, growth.tree.value
+def _enough_rows(data: Dataset) -> int:
+    """How many rows make a pattern worth a leaf: five, or fewer in a tiny table."""
+    return min(int(row_counts(data).sum()) // 10, 5)
+
+
+def _class_impurity(shares: Floats, criterion: str) -> Floats:
     if criterion == "gini":
-        return np.asarray(1 - (shares**2).sum(axis=1))
-    if criterion == "entropy":
-        return np.asarray(-(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1))
+        return np.asarray(1 - (shares**2).sum(axis=-1))
+    return np.asarray(-(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1))
+
+
+def _impurities(growth: Growth, data: Dataset, criterion: str) -> Floats:
+    tree = growth.tree
+    if data.n_classes:
+        return _class_impurity(tree.value, criterion)
     leaves = tree.leaves(as_dense(data.X))[:, 0]
     errors = data.row_weights * (data.y - tree.value[leaves, 0]) ** 2
     squares = np.bincount(leaves, errors, len(tree.left))

@@ -111,6 +111,8 @@ class TreeFamily(Algorithm):
     def binned(self, data: Dataset) -> Bins:
         from mltui_builtin.trees.binning import bin_columns
 
+        if data.n_classes == 1:
+            raise InputError(f"{data.target} has only one class; add rows of another.")
         if np.abs(data.y).max() > _LARGEST_TARGET:
             raise InputError(f"{data.target} is too large to square; divide it by a power of ten.")
         return bin_columns(as_dense(data.X), vars(self)["max_bins"], data.seed)

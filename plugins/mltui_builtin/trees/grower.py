@@ -106,7 +106,7 @@ class Grower:
         work = self.work if columns is None else self.work._replace(features=columns)
         return self._grow(work, rate)
 
-    def add_leaf_values(self, values: Floats, scores: Floats) -> None:
+    def add_leaf_values(self, values: Floats | Ints, scores: Floats) -> None:
         """Add to `scores` the value of each row's leaf in the latest tree, if it saw that row."""
         workspace.add_leaf_values(self.work.nodes, self.work.rows, read_only(values), scores)
 

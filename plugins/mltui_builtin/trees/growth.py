@@ -68,7 +68,7 @@ class Growth:
 
         kept = self.tree.is_split() & (self.depth < (max_depth or len(self.depth)))
         if alpha > 0:
-            profit = self.gain / self.weight[0] - alpha
+            profit = self.gain / self.weight[0] - alpha * (1 + 1e-9)  # A tie is pruned.
             keep_worthwhile(read_only(self.tree.left, np.uint32), profit, kept)
         return self._keeping(kept)
 

@@ -6,6 +6,8 @@ class. Sums of integers are exact, so a histogram can be subtracted from another
 the rows alike tie exactly, and the order in which threads add changes nothing.
 
 A histogram's cell is a mass and a target sum, or else a mass and then the mass of each class.
+
+The constants here are compiled into `splitting.py`: after changing one, delete `__pycache__`.
 """
 
 import math

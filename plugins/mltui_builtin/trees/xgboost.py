@@ -105,6 +105,8 @@ class XGBoost(TreeFamily):
 
     def _similarity(self, growth: Growth, node: int) -> str:
         pull = max(abs(growth.total[node]) - self.reg_alpha, 0.0)
+        # Residuals about their own mean sum to zero, but for rounding.
+        pull *= pull > 1e-9 * abs(growth.total).max()
         return format_number(pull**2 / (growth.weight[node] + self.reg_lambda))
 
     def _arithmetic(self, growth: Growth, node: int) -> str:

@@ -45,8 +45,10 @@ def test_units_change_no_prediction_even_at_a_midpoint(kind):
     np.testing.assert_array_equal(outputs(kind(), Dataset(X * units, y), new * units), expected)
 
 
-@pytest.mark.parametrize("kind", [DecisionTree, AdaBoost, GradientBoosting, XGBoost])
-@tasks
+@pytest.mark.parametrize(
+    ("kind", "classes"),
+    [*product([DecisionTree, GradientBoosting, XGBoost], [0, 2, 3]), (AdaBoost, 2), (AdaBoost, 3)],
+)
 def test_whole_weights_are_repeated_rows(kind, classes):
     times = np.random.default_rng(0).integers(1, 4, 150)
     data, X = made_up(classes, rows=150, weights=times), made_up(seed=1).X
@@ -54,9 +56,10 @@ def test_whole_weights_are_repeated_rows(kind, classes):
     np.testing.assert_allclose(outputs(kind(), data, X), outputs(kind(), repeated, X), atol=1e-7)
 
 
-def test_a_forest_heeds_weights():
-    data = Dataset(np.zeros((200, 1)), np.arange(200) % 2, weights=1 + 8 * (np.arange(200) % 2))
-    assert outputs(RandomForest(), data)[0] == pytest.approx(0.9, abs=0.01)
+@pytest.mark.parametrize("algorithm", [RandomForest(), AdaBoost(n_estimators=1)])
+def test_ensembles_that_draw_rows_heed_weights(algorithm):
+    data = Dataset(np.zeros((9000, 1)), np.arange(9000) % 2, weights=np.tile([1, 9], 4500))
+    assert outputs(algorithm, data)[0] == pytest.approx(0.9, abs=0.01)
 
 
 @every
@@ -118,6 +121,8 @@ def test_bad_input_is_refused(kind):
         kind().fit(Dataset(np.where(data.X > 1, np.inf, data.X), data.y))
     with pytest.raises(InputError, match="too large"):
         kind().fit(Dataset(data.X, data.y * 1e200))
+    with pytest.raises(InputError, match="one class"):
+        kind().fit(Dataset(data.X, np.zeros(20), "classification"))
     with pytest.raises(InputError, match="no columns"):
         kind().fit(Dataset(data.X[:, :0], data.y))
     with pytest.raises(InputError, match="expects 5 columns"):
@@ -159,7 +164,7 @@ def test_a_rising_loss_is_reported():
 @pytest.mark.parametrize(
     ("kind", "grid"),
     [
-        (DecisionTree, {"max_depth": (2, None, 4), "ccp_alpha": (0.01, 0),
+        (DecisionTree, {"max_depth": (2, None, 4), "ccp_alpha": (0.01, "auto"),
                         "max_leaf_nodes": (6, None)}),
         (RandomForest, {"n_estimators": (5, 2), "max_features": (0.3, 1)}),
         (AdaBoost, {"n_estimators": (2, 9), "max_depth": (1, 20)}),

@@ -92,7 +92,7 @@ def test_a_forest_shows_who_is_outvoted():
 def test_steps_end_at_the_fit(kind, classes):
     data = made_up(classes, rows=200, width=2, missing=0.05)
     steps = list(kind().steps(data))
-    assert 5 < len(steps) <= 120
+    assert 2 < len(steps) <= 120
     assert max(len(step.caption) for step in steps) <= 220
     for step in steps:
         step.model.check()
@@ -118,6 +118,7 @@ def test_xgboost_steps_end_at_the_fit_at_any_length(rounds, classes):
         (GradientBoosting(learning_rate=0.5), [0, 2, 10, 12], 1, "goes from 26 to 6.5"),
         (XGBoost(), [0, 2, 10, 12], 1, "33.33 + 33.33 − 0 give a gain of 66.67"),
         (XGBoost(), [0, 2, 10, 12], 1, "adds 0.1 × -10/(2 + 1) = -0.3333"),
+        (XGBoost(), [0.1, 0.2, 0.7, 1.3], 1, "− 0 give"),
         (XGBoost(gamma=67), [0, 2, 10, 12], 1, "stays one leaf"),
     ],
 )
