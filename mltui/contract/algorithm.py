@@ -67,12 +67,10 @@ class Algorithm:
         return None
 
     def grid(self, data: Dataset) -> Mapping[str, Sequence[Value]]:
-        """The values that tuning tries by default."""
-        return {
-            setting.name: setting.grid
-            for setting in self.params()
-            if setting.grid and setting.task in (None, data.task)
-        }
+        """The values that tuning tries: those declared or, with none, some near the defaults."""
+        settings = [setting for setting in self.params() if setting.task in (None, data.task)]
+        declared = {setting.name: setting.grid for setting in settings if setting.grid}
+        return declared or {s.name: s.nearby() for s in settings[:2] if len(s.nearby()) > 1}
 
     def practical_rows(self) -> int | None:
         """Above this many rows, a comparison trains on a sample."""

@@ -1,7 +1,7 @@
 """Lessons and sample data, as a plugin announces them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -56,3 +56,17 @@ class Lesson:
             header |= tomllib.loads(front)
         header["synonyms"] = tuple(header.get("synonyms", ()))
         return cls(id=path.stem, text=text.strip(), **header)
+
+
+def search_lessons(lessons: Iterable[Lesson], query: str) -> list[Lesson]:
+    """Those that hold every word of the query: by id, then title or synonym, then in the text."""
+    words = query.casefold().split()
+
+    def closeness(lesson: Lesson) -> tuple[bool, bool, int]:
+        names = [name.casefold() for name in (lesson.id, lesson.title, *lesson.synonyms)]
+        in_names = all(word in " ".join(names) for word in words)
+        counts = [" ".join([*names, lesson.text.casefold()]).count(word) for word in words]
+        return " ".join(words) in names, in_names, min(counts, default=1)
+
+    found = [lesson for lesson in lessons if closeness(lesson)[2]]
+    return sorted(found, key=closeness, reverse=True)

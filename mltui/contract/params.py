@@ -90,6 +90,55 @@ class Param:
                 return int(number) if self.kind == "int" else number
         raise InputError(f"{self.name} must be {self.allowed}, not '{spell(given)}'.")
 
+    def stepped(self, value: Value, direction: int) -> Value:
+        """The next value up (+1) or down (-1). Words such as `auto` sit below the numbers."""
+        if self.kind in ("choice", "text"):
+            options = self.choices or (value,)
+            place = options.index(value) if value in options else -direction
+            return options[(place + direction) % len(options)]
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return self._first_number() if direction > 0 else value
+        moved = self._next_number(value, direction)
+        if not self.admits(moved):
+            bound = self.high if direction > 0 else self.low
+            if bound is None or bound == value:
+                return self.choices[0] if self.choices and direction < 0 else value
+            moved = bound
+        return int(moved) if self.kind == "int" else float(f"{moved:.10g}")
+
+    def nearby(self) -> tuple[Value, ...]:
+        """A few values around the default, in order."""
+        if self.kind in ("choice", "text"):
+            return self.choices
+        values = [self.default]
+        for _ in range(3):
+            values = [self._leap(values[0], -1), *values, self._leap(values[-1], +1)]
+        return tuple(dict.fromkeys(values))
+
+    def _leap(self, value: Value, direction: int) -> Value:
+        for _ in range(1 if self.kind == "int" else 2):
+            value = self.stepped(value, direction)
+        return value
+
+    def _first_number(self) -> Value:
+        options = (1, self.low, self.high, (self.above or 0) + 1)
+        return next(option for option in options if option is not None and self.admits(option))
+
+    def _next_number(self, value: float, direction: int) -> float:
+        if math.isinf(value):
+            return value if direction > 0 else 1e6
+        if self.log:
+            if value <= 0:
+                return (1 if self.kind == "int" else 0.001) if direction > 0 else value
+            power = math.floor(math.log10(value))
+            ladder = [m * 10.0**p for p in range(power - 1, power + 2) for m in (1, 2, 5)]
+            beyond = [rung for rung in ladder if (rung / value - 1) * direction > 1e-9]
+            return round(min(beyond) if direction > 0 else max(beyond), 12 - power)
+        start = self.low if self.low is not None else self.above
+        span = None if start is None or self.high is None else self.high - start
+        usual = span / 20 if span and span <= 100 else 10 ** round(math.log10(abs(value) or 1)) / 10
+        return round(value + direction * (self.step or (1 if self.kind == "int" else usual)), 12)
+
     def admits(self, number: float) -> bool:
         if not math.isfinite(number):
             return self.kind == "float" and number == self.high

@@ -19,7 +19,7 @@ class Result:
     kind: str
     title: str
     command: str
-    document: dict[str, Any]
+    document: Any
     summary: Sequence[View] = ()
     figures: Sequence[View] = ()
     findings: Sequence[Finding] = ()

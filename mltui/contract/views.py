@@ -31,6 +31,13 @@ class Text(View):
 
 
 @dataclass(frozen=True, eq=False)
+class Markdown(View):
+    """A lesson's prose."""
+
+    source: str
+
+
+@dataclass(frozen=True, eq=False)
 class Table(View):
     """Rows of cells. Numbers are rounded and aligned by the host; `highlight` lists row indices."""
 

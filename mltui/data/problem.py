@@ -50,6 +50,11 @@ class Problem:
     def columns(self) -> list[Column]:
         return [self.table[name] for name in self.features]
 
+    def unadjusted(self) -> Self:
+        """For the plain guess, which is the score to beat whatever the model was given."""
+        plain = replace(self.request, balance=False, threshold=None, log_target=False)
+        return replace(self, request=plain)
+
     def take(self, rows: Ints) -> Self:
         def some(values: Any) -> Any:
             return None if values is None else values[rows]
@@ -179,7 +184,8 @@ def _choose_task(target: Column, request: Request, tasks: tuple[str, ...]) -> Ta
     wanted = request.task or (guess if guess in tasks else tasks[0])
     if wanted not in tasks:
         raise InputError(f"{request.model} does {listed(tasks)}, not {wanted}.")
-    because = "" if request.task else f"{request.model} does only {wanted}, but "
+    who = request.model or listed(request.models)
+    because = "" if request.task else f"{who} can do only {wanted}, but "
     if wanted == "regression":
         if target.labels is not None or target.kind == "date":
             example = f"such as '{target.cell(0)[:30]}'"

@@ -82,9 +82,7 @@ class Column:
         return "" if np.isnan(value) else self._spell(value)
 
     def _spell(self, value: float) -> str:
-        if self.kind != "date":
-            return spell(float(value))
-        return str(np.datetime64(int(value), "s")).replace("T", " ").removesuffix(" 00:00:00")
+        return spell_date(value) if self.kind == "date" else spell(float(value))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +116,10 @@ class Table:
 
     def take(self, rows: Ints | slice) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+
+
+def spell_date(seconds: float) -> str:
+    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def tidy(text: str) -> str:

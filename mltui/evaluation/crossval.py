@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import count
 from typing import Any, Self, TypeVar
@@ -72,6 +72,10 @@ class OutOfFold:
         scores = [score for score in self.by_fold(metric) if score is not None]
         return float(np.mean(scores)) if scores else metric.formula(self._folds[0])
 
+    def measure(self, metric: Metric) -> float | None:
+        """One score, or None, without the cost of the other metrics."""
+        return Scores.collect([metric], self.score).values[metric.name]
+
     def spread(self, metric: Metric) -> float | None:
         """The standard deviation over folds."""
         scores = [score for score in self.by_fold(metric) if score is not None]
@@ -85,9 +89,7 @@ class OutOfFold:
 
 def cross_validate(problem: Problem, algorithm: Algorithm, validation: Validation) -> OutOfFold:
     if isinstance(algorithm, Baseline):
-        # The score to beat is that of the plain guess, whatever the model was given.
-        plain = replace(problem.request, balance=False, threshold=None, log_target=False)
-        problem = replace(problem, request=plain)
+        problem = problem.unadjusted()
     if validation.scheme == "loo":
         if (outputs := _without_refitting(problem, algorithm)) is not None:
             return OutOfFold.gather(problem, "loo", [(np.arange(problem.n_rows), outputs)])

@@ -12,6 +12,7 @@ from mltui.contract.views import (
     Coefficients,
     Confusion,
     Heatmap,
+    Markdown,
     Plot,
     Table,
     Text,
@@ -19,9 +20,9 @@ from mltui.contract.views import (
     View,
 )
 from mltui.render.grids import draw_confusion, draw_heatmap
-from mltui.render.layout import Line, clipped, lines_of
+from mltui.render.layout import Line, clipped, in_look, lines_of
 from mltui.render.look import Look, style
-from mltui.render.plain import ascii_cells
+from mltui.render.markdown import draw_markdown
 from mltui.render.plots import Area, draw_plot
 from mltui.render.tables import draw_bars, draw_coefficients, draw_table, draw_tree
 
@@ -66,6 +67,8 @@ def draw(view: View, width: int, height: int, look: Look, titled: bool = True) -
             body = draw_confusion(view, width, height, look)
         case Text():
             body = lines_of(StyledText(look.text(view.text)), width)
+        case Markdown():
+            body = draw_markdown(view.source, width, look)
         case _:
             body = []
     return Drawing(in_look([*above, *body, *below], look), area)
@@ -81,9 +84,3 @@ def draw_findings(findings: Sequence[Finding], width: int, look: Look) -> list[L
             spaced = [Segment(part.text.replace("\u00a0", " "), part.style) for part in line]
             lines.append([Segment("  " if place else "! ", look.ink(1)), *spaced])
     return in_look(lines, look)
-
-
-def in_look(lines: list[Line], look: Look) -> list[Line]:
-    if not look.ascii:
-        return lines
-    return [[Segment(ascii_cells(part.text), part.style) for part in line] for line in lines]

@@ -6,6 +6,9 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console, RenderableType
 from rich.segment import Segment
 
+from mltui.render.look import Look
+from mltui.render.plain import ascii_cells
+
 Line = list[Segment]
 
 _CONSOLE = Console(file=io.StringIO(), color_system="truecolor", markup=False, highlight=False)
@@ -27,3 +30,10 @@ def padded(text: str, width: int, align: str = "<") -> str:
     gap = width - cell_len(text)
     left = {"<": 0, "^": gap // 2, ">": gap}[align]
     return " " * left + text + " " * (gap - left)
+
+
+def in_look(lines: list[Line], look: Look) -> list[Line]:
+    """Finished lines, with any glyph that the terminal lacks replaced by a plain one."""
+    if not look.ascii:
+        return lines
+    return [[Segment(ascii_cells(part.text), part.style) for part in line] for line in lines]

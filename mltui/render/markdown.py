@@ -9,8 +9,7 @@ from rich.style import Style
 from rich.text import Text
 
 from mltui.contract.views import Table
-from mltui.render.draw import in_look
-from mltui.render.layout import Line, lines_of
+from mltui.render.layout import Line, in_look, lines_of
 from mltui.render.look import Look, style
 from mltui.render.tables import draw_table
 

@@ -24,7 +24,15 @@ _STATISTICS = {
 
 
 def draw_table(table: Table, width: int, look: Look) -> list[Line]:
-    """Numbers keep their width. Text gives way: the last column wraps, and others are clipped."""
+    rows = table_rows(table, width, look)
+    return [line for row in rows[not any(table.columns) :] for line in row]
+
+
+def table_rows(table: Table, width: int, look: Look, wrap: bool = True) -> list[list[Line]]:
+    """The lines of the heading, and then those of each row.
+
+    Numbers keep their width. Text gives way: the last column wraps, and others are clipped.
+    """
     columns = [[row[j] for row in table.rows] for j in range(len(table.columns))]
     numeric = [not any(isinstance(cell, str) and cell for cell in column) for column in columns]
     cells = [
@@ -39,30 +47,44 @@ def draw_table(table: Table, width: int, look: Look) -> list[Line]:
             shade = style(look.color(0), bold=True)
         line, rest = [], []
         for j, (text, size) in enumerate(zip(row, widths, strict=False)):
-            if j == len(row) - 1 and j and not numeric[j] and cell_len(text) > size >= 16:
+            if wrap and 0 < j == len(row) - 1 and not numeric[j] and cell_len(text) > size >= 16:
                 wrapped = lines_of(Text(text), size)
                 text, *rest = ("".join(part.text for part in parts).rstrip() for parts in wrapped)
             is_verdict = index and table.columns[j] == "verdict"
             ink = look.verdict(text.split()[-1]) if is_verdict else shade
             line.append(Segment(" " * _GAP * bool(j) + padded(text, size, "<>"[numeric[j]]), ink))
         indent = " " * (sum(widths[:-1]) + _GAP * (len(widths) - 1))
-        lines += [line, *([Segment(indent + text, shade)] for text in rest)]
-    return lines if any(table.columns) else lines[1:]
+        lines.append([line, *([Segment(indent + text, shade)] for text in rest)])
+    return lines
 
 
 def _formatted(name: str, column: Sequence[Cell]) -> list[str]:
     if name == "verdict":
         return [_VERDICTS.get(str(cell), str(cell)) for cell in column]
-    return [cell if isinstance(cell, str) else _number(cell) for cell in column]
+    if name == "p":
+        return [_p_value(cell) for cell in column]
+    is_score = _are_scores(column)
+    return [cell if isinstance(cell, str) else _number(cell, is_score) for cell in column]
 
 
-def _number(value: float | None) -> str:
+def _p_value(value: Cell) -> str:
+    if not isinstance(value, float):
+        return "–" if value is None else str(value)
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _number(value: float | None, is_score: bool) -> str:
     if isinstance(value, int):
         return f"{value:,}" if abs(value) >= 10_000 else str(value)
-    # Scores below 1 get three decimals each, so that a column of them lines up.
-    if value is not None and (0.01 <= abs(value) <= 1 or value == 0):
-        return f"{value + 0.0:.3f}"
-    return format_number(value, 4 if value is None or abs(value) > 1 else 2)
+    if is_score and value is not None and abs(value) < 10:
+        return f"{round(value, 3) + 0.0:.3f}"
+    return format_number(value, 4 if value is None or abs(value) >= 0.001 else 2)
+
+
+def _are_scores(values: Sequence[Cell]) -> bool:
+    """Numbers around 1 get three decimals each, so that a column of them lines up."""
+    sizes = [abs(value) for value in values if isinstance(value, float)]
+    return 0.1 <= max(sizes, default=0) < 10
 
 
 def _fitted(widths: list[int], numeric: list[bool], room: int) -> list[int]:
@@ -87,7 +109,10 @@ def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
     used = [f for f in headings if any(getattr(term, f) is not None for term in view.terms)]
     rows = [[term.term, *(getattr(term, field) for field in used)] for term in view.terms[:300]]
     lines = draw_table(Table("", ["term", *map(headings.__getitem__, used)], rows), width, look)
-    facts = [f"{_STATISTICS.get(k, k)} {format_number(v)}" for k, v in view.statistics.items()]
+    facts = [
+        f"{_STATISTICS.get(k, k)} {_p_value(v) if k.endswith('p_value') else format_number(v)}"
+        for k, v in view.statistics.items()
+    ]
     if len(view.terms) > len(rows):
         facts.append(f"{len(view.terms) - len(rows):,} more terms are in --json")
     return [
@@ -102,7 +127,9 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     count = len(bars.labels) if len(bars.labels) <= room else room - 1
     values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
     labels = [look.text(label) for label in bars.labels[:count]]
-    numbers = [_number(int(v) if (values == values.round()).all() else v) for v in values.tolist()]
+    are_counts = (values == values.round()).all() and values.max(initial=0) > 1
+    is_score = _are_scores(values.tolist())
+    numbers = [_number(int(v) if are_counts else v, is_score) for v in values.tolist()]
     left = min(max(map(cell_len, labels), default=0), width * 2 // 5)
     right = max(map(len, numbers), default=0)
     cells = max(width - left - right - 3, 2)

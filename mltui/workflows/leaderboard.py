@@ -1,0 +1,84 @@
+"""Ranking models, and saying which are too close to the leader to call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mltui.contract.views import Cell, Table
+from mltui.evaluation.metrics import Metric
+
+_STATUS_ORDER = ("ok", "sampled", "running", "waiting", "timeout", "failed", "skipped")
+# The 97.5th percentile of Student's t, by degrees of freedom.
+_CRITICAL_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 9: 2.262}
+_CRITICAL_T |= {14: 2.145, 19: 2.093, 29: 2.045, 60: 2.0, 1000: 1.962}
+
+
+@dataclass(frozen=True)
+class Entry:
+    model: str
+    status: str
+    score: float | None = None
+    spread: float | None = None
+    seconds: float | None = None
+    note: str = ""
+    folds: Sequence[float | None] = ()
+    rank: int | None = None
+    too_close_to_call: bool = False
+
+
+def ranked(entries: list[Entry], metric: Metric) -> list[Entry]:
+    """Best first. Only models that were scored on all the rows get a rank."""
+
+    def standing(entry: Entry) -> tuple[int, float]:
+        merit = -np.inf if entry.score is None else metric.merit(entry.score)
+        return _STATUS_ORDER.index(entry.status), -merit
+
+    ordered = sorted(entries, key=standing)
+    return [
+        replace(entry, rank=place, too_close_to_call=place > 1 and _is_close(entry, ordered[0]))
+        if entry.status == "ok" and entry.score is not None
+        else entry
+        for place, entry in enumerate(ordered, 1)
+    ]
+
+
+def _is_close(entry: Entry, leader: Entry) -> bool:
+    """A paired t-test over the folds at the 5% level, with Nadeau and Bengio's correction.
+
+    Folds share most of their training rows, so their differences vary less than fresh ones would.
+    """
+    pairs = zip(entry.folds, leader.folds, strict=True)
+    differences = [a - b for a, b in pairs if a is not None and b is not None]
+    if (k := len(differences)) < 2:
+        return entry.score == leader.score
+    error = np.sqrt(np.var(differences, ddof=1) * (1 / k + 1 / (k - 1)))
+    critical = np.interp(k - 1, list(_CRITICAL_T), list(_CRITICAL_T.values()))
+    return bool(abs(np.mean(differences)) <= critical * error)
+
+
+def leaderboard_table(entries: list[Entry], metric: Metric, validation: str, note: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            "" if entry.rank is None else entry.rank,
+            entry.model,
+            "" if entry.score is None else entry.score,
+            "" if entry.spread is None else entry.spread,
+            "" if entry.seconds is None else round(entry.seconds, 3),
+            _remark(entry),
+        ]
+        for entry in entries
+    ]
+    columns = ("", "model", metric.title, "spread", "seconds", "")
+    leaders = [0] if entries[0].rank else []
+    return Table(
+        f"Leaderboard, {validation}", columns, rows, leaders, name="leaderboard", note=note
+    )
+
+
+def _remark(entry: Entry) -> str:
+    if entry.status == "ok":
+        return "≈ too close to call" if entry.too_close_to_call else entry.note
+    if entry.status in ("failed", "skipped"):
+        return f"{entry.status}: {entry.note}"
+    return entry.note or entry.status

@@ -1,0 +1,57 @@
+"""`mltui learn`: the lessons as pages, with each figure as it first appears."""
+
+from collections.abc import Sequence
+
+from mltui.catalog import catalog
+from mltui.contract.errors import InputError, MltuiError
+from mltui.contract.lessons import Lesson, search_lessons
+from mltui.contract.results import Result, as_json
+from mltui.contract.views import Markdown, Table, Text, View
+from mltui.workflows.learn.play import play
+from mltui.workflows.learn.scene import Play
+from mltui.workflows.summaries import describe_settings
+
+
+def find_lessons(topic: str) -> list[Lesson]:
+    """The lesson that a topic names, or else those that mention it."""
+    lessons = list(catalog().lessons.values())
+    if not topic:
+        return lessons
+    try:
+        return [catalog().lesson(topic)]
+    except InputError:
+        found = search_lessons(lessons, topic)
+        if not found:
+            raise
+    named = [
+        lesson
+        for lesson in found
+        if topic.casefold() in (name.casefold() for name in (lesson.title, *lesson.synonyms))
+    ]
+    return named or found
+
+
+def contents(lessons: Sequence[Lesson]) -> Result:
+    document = [{"id": one.id, "title": one.title, "section": one.section} for one in lessons]
+    rows = [
+        [one.section * (place == 0 or lessons[place - 1].section != one.section), one.id, one.title]
+        for place, one in enumerate(lessons)
+    ]
+    note = "`mltui learn ID` prints one. In the app, `mltui`, its figure is live."
+    return Result(
+        "learn", "", "", document, [Table("", ("section", "id", "title"), rows, note=note)]
+    )
+
+
+def illustrated(lesson_id: str) -> Result:
+    lesson = catalog().lesson(lesson_id)
+    try:
+        scene = play(Play(lesson.id))
+        numbers = " · ".join(f"{name} {value}" for name, value in scene.readout)
+        lines = filter(None, [scene.caption, numbers, describe_settings(scene.values)])
+        views: list[View] = [*scene.views, Text("", "\n".join(lines))]
+    except MltuiError as error:
+        views = [Text("", f"The figure could not be drawn. {error}")]
+    document = {"id": lesson.id, "title": lesson.title, "section": lesson.section}
+    document |= {"text": lesson.text, "figures": as_json(views)}
+    return Result("learn", lesson.title, "", document, [*views, Markdown("", lesson.text)])
