@@ -59,3 +59,5 @@ class Scene:
     classes: Sequence[str] = ()
     can_fail: bool = False
     settings: Mapping[str, Value] = field(default_factory=dict)
+    cursor: Point | None = None
+    """Where the cursor is drawn: that of the `Play`, or else the lesson's own query point."""

@@ -1,0 +1,182 @@
+"""The figure of any algorithm, made from the contract alone: steps, views, marks and explain."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mltui.catalog import catalog
+from mltui.contract.params import Param
+from mltui.contract.views import Deferred, Marks, Plot, Series, View
+from mltui.contract.wording import counted, format_number
+from mltui.data.table import Table
+from mltui.evaluation.pipeline import Pipeline, blaming
+from mltui.workflows.figures.fit import typical_table
+from mltui.workflows.learn.companions import COMPANIONS, outcome
+from mltui.workflows.learn.points import Sheet, sticks, with_series
+from mltui.workflows.learn.rows import Rows, load_rows, text_column
+from mltui.workflows.learn.scene import Scene
+from mltui.workflows.learn.stage import Stage, first_named
+from mltui.workflows.learn.training import Training, side_by_side, train
+
+_RESIDUALS = Param("residuals", False, "choice", (True, False), help="Draw each row's miss.")
+_REFITS = Param("refits", 0, "int", low=0, high=6, help="Faint fits to other draws of the rows.")
+_MESSAGE = Param("message", "thanks for a great day", "text", help="Type a text to classify.")
+_MOST_WORDS = 60
+_RIVAL_COLOR = 2
+
+
+def model(stage: Stage) -> Scene:
+    rows = load_rows(stage, catalog().algorithm(stage.lesson.model).tasks)
+    algorithm = stage.algorithm(rows.task)
+    if rows.train.columns[0].kind == "text":
+        message = stage.value(_MESSAGE)
+        training = train(algorithm, rows)
+        scene = _of_text(stage, training, message)
+    else:
+        is_curve = rows.sheet.is_plane and not rows.train.classes
+        extras = (stage.value(_RESIDUALS), stage.value(_REFITS)) if is_curve else (False, 0)
+        training = train(algorithm, rows, stepped=True)
+        step = stage.step(len(training.steps))
+        is_plane = rows.sheet.is_plane and not stage.option("main")
+        scene = (
+            _of_plane(stage, training, step, *extras)
+            if is_plane
+            else _of_columns(stage, training, step)
+        )
+        readout = side_by_side(*training.outcomes(step), stage.option("score", ""))
+        scene = replace(scene, readout=[*readout, *scene.readout], step=step)
+        scene = replace(scene, n_steps=len(training.steps))
+    stage.resolve(training.steps[-1].model.settings_used())
+    return replace(scene, settings=algorithm.settings)
+
+
+def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refits: int) -> Scene:
+    """The points, under the model's curve or over its regions."""
+    rows, sheet, pipeline = training.rows, training.rows.sheet, training.pipeline(step)
+    query = stage.option("query")
+    cursor = stage.play.cursor or (sheet.place(query) if query else None)
+    wants_reasons = cursor and stage.option("explain", True)
+    reasons = _explain(training, step, sheet.row_at(cursor)) if cursor and wants_reasons else []
+    views = [*reasons, *training.steps[step].views]
+    # Two sets of rings would look like one, so those that answer the cursor come first.
+    marks = [view for view in views if isinstance(view, Marks)][:1]
+    plot = sheet.fitted(pipeline, marks)
+    caption = training.steps[step].caption or _describe(training, plot)
+    readout = []
+    if residuals:
+        predicted = training.outcomes(step)[0].predicted
+        plot = with_series(plot, sticks("residual", sheet.across, rows.train.y, predicted))
+    for by in range(1, refits + 1):
+        other = train(training.algorithm, rows.resampled(by)).pipeline()
+        plot = with_series(plot, replace(_curve(sheet, other, "refits" * (by == 1)), style="guide"))
+    if rival := stage.option("against"):
+        other_training = train(catalog().algorithm(rival["model"])(), rows)
+        readout = [(f"{rival['label']} valid", _valid_score(stage, other_training))]
+        if not rows.train.classes:
+            curve = _curve(sheet, other_training.pipeline(), rival["label"])
+            plot = with_series(plot, replace(curve, color=_RIVAL_COLOR))
+    if stage.option("held_out") and not rows.train.classes:
+        x, y = rows.valid.columns[0].values[:40], rows.valid.y[:40]
+        plot = with_series(plot, Series("new rows", x, y, "points", _RIVAL_COLOR))
+    if cursor:
+        readout.append(("here", _verdict(pipeline, sheet.row_at(cursor))))
+    figures = [view for view in views if not isinstance(view, Marks)]
+    beside = _choose(stage, training, step, figures, stage.option("beside"))
+    shown = [plot, beside] if beside else [plot]
+    return sheet.scene(shown, caption=caption, readout=readout, cursor=cursor)
+
+
+def _of_columns(stage: Stage, training: Training, step: int) -> Scene:
+    """With too many columns to plot, the model's own account of them."""
+    figures = [view for view in training.steps[step].views if not isinstance(view, Marks)]
+    main = _choose(stage, training, step, figures, stage.option("main"))
+    beside = _choose(stage, training, step, figures, stage.option("beside", ["outcome"]))
+    if beside is None or (main and main.title == beside.title):
+        beside = outcome(stage, training, step)
+    caption = training.steps[step].caption or _describe(training)
+    return Scene([main, beside] if main else [beside], caption=caption)
+
+
+def _of_text(stage: Stage, training: Training, message: str) -> Scene:
+    """The verdict on a typed text, one more word at each step."""
+    words = message.split()[:_MOST_WORDS]
+    step = stage.step(len(words) + 1)
+    name, pipeline = training.rows.train.features[0], training.pipeline()
+    row = Table("", (text_column(name, [" ".join(words[:step])]),))
+    reasons = [view for view in _explain(training, -1, row) if not isinstance(view, Marks)]
+    beside = training.own_view(-1, "words") or outcome(stage, training, -1)
+    read = " ".join(words[:step])
+    read = f"“{'…' * (len(read) > 90)}{read[-90:]}”" if step else "Before any word"
+    return Scene(
+        [*reasons[:1], beside],
+        readout=side_by_side(*training.outcomes()),
+        caption=f"{read}: {_verdict(pipeline, row)}. Words that training never saw are skipped.",
+        step=step,
+        n_steps=len(words) + 1,
+    )
+
+
+def _choose(
+    stage: Stage, training: Training, step: int, at_hand: list[View], names: Sequence[str] | None
+) -> View | None:
+    """The first named view that exists; with no names, the most telling one."""
+    if names is None:
+        return at_hand[0] if at_hand else training.drawable_view(step)
+    for name in names:
+        if view := first_named(at_hand, [name]):
+            return view
+        if name in COMPANIONS:
+            return COMPANIONS[name](stage, training, step)
+        if view := training.own_view(-1 if name in stage.option("final", ()) else step, name):
+            return view
+    return None
+
+
+def _explain(training: Training, step: int, row: Table) -> list[View]:
+    X, data = training.prepared.recipe.matrix(row), training.prepared.data
+    with blaming(training.algorithm.name):
+        views = training.steps[step].model.explain(X, data)
+        return [view.compute() if isinstance(view, Deferred) else view for view in views]
+
+
+def _verdict(pipeline: Pipeline, row: Table) -> str:
+    outputs, classes = pipeline.outputs(row), pipeline.target.classes
+    if not classes:
+        return format_number(outputs[0], 3)
+    chance = f" {outputs.max():.0%}" if outputs.ndim == 2 else ""
+    return classes[pipeline.target.decide(outputs)[0]] + chance
+
+
+def _curve(sheet: Sheet, pipeline: Pipeline, label: str) -> Series:
+    x = np.linspace(*sheet.limits[0], 100)
+    along = typical_table(sheet.problem, {sheet.problem.features[0]: x})
+    return Series(label, x, pipeline.outputs(along))
+
+
+def _valid_score(stage: Stage, training: Training) -> str:
+    return side_by_side(*training.outcomes(), stage.option("score", ""))[1][1]
+
+
+def _describe(training: Training, plot: Plot | None = None) -> str:
+    """For a step with no caption: what the model reports, or the equation of a straight fit."""
+    rows: Rows = training.rows
+    with blaming(training.algorithm.name):
+        findings = training.steps[-1].model.findings(training.prepared.data)
+    if findings:
+        return findings[0].message
+    trained, judged = counted(rows.train.n_rows, "row"), rows.valid.n_rows
+    sizes = f"Fitted to {trained}, and validated on {judged:,} others that it never saw."
+    lines = [series for series in plot.series if series.style == "line"] if plot else []
+    if rows.train.classes or not lines:
+        return sizes
+    return f"{_equation(rows, lines[0])} {sizes}".strip()
+
+
+def _equation(rows: Rows, curve: Series) -> str:
+    x, y = np.asarray(curve.x), np.asarray(curve.y)
+    slope = (y[-1] - y[0]) / (x[-1] - x[0])
+    if np.abs(y[0] + slope * (x - x[0]) - y).max() > 1e-9 * np.abs(y).max():
+        return ""
+    term = f" {'−' if slope < 0 else '+'} {format_number(abs(slope))} × {rows.train.features[0]}"
+    return f"{rows.train.target} = {format_number(y[0] - slope * x[0])}{term * bool(slope)}."

@@ -1,0 +1,63 @@
+"""From the state of a lesson's figure to the figure. docs/lessons.md describes the header."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mltui.catalog import catalog
+from mltui.contract.errors import InputError, ModelError, unknown
+from mltui.contract.lessons import Lesson
+from mltui.contract.views import Plot, Series
+from mltui.workflows.learn.model import model
+from mltui.workflows.learn.points import with_series
+from mltui.workflows.learn.scene import Play, Scene
+from mltui.workflows.learn.stage import Stage
+
+DEMOS: dict[str, Callable[[Stage], Scene]] = {demo.__name__: demo for demo in (model,)}
+_USUAL_DATA = {
+    "classification": ["moons", "blobs", "circles", "spiral", "xor", "penguins"],
+    "regression": ["curve", "line", "wave", "auto_mpg"],
+}
+
+
+def play(play: Play) -> Scene:
+    """Raises InputError for a bad request. A fit that fails is a scene, with the reason."""
+    lesson = catalog().lesson(play.lesson)
+    if not lesson.model:
+        if lesson.figure:
+            raise InputError(f"The lesson {lesson.id} has a figure, so it must name a model.")
+        return Scene(())
+    figure = {**_usual_figure(lesson), **lesson.figure}
+    if figure["demo"] not in DEMOS:
+        raise unknown("demonstration", figure["demo"], DEMOS)
+    stage = Stage(lesson, figure, play)
+    try:
+        with np.errstate(all="ignore"):
+            scene = DEMOS[figure["demo"]](stage)
+    except (InputError, ModelError) as error:
+        if stage.backdrop is None:
+            raise
+        scene = replace(stage.backdrop, caption=str(error))
+    return _with_cursor(stage.dressed(scene), play)
+
+
+def _usual_figure(lesson: Lesson) -> Mapping[str, Any]:
+    """For an algorithm whose lesson declares none: its settings, on shapes that suit its tasks."""
+    algorithm = catalog().algorithm(lesson.model)
+    shapes = [
+        name for task, names in _USUAL_DATA.items() if task in algorithm.tasks for name in names
+    ]
+    knobs: dict[str, Any] = {setting.name: {} for setting in algorithm.params()}
+    for name, knob in {"data": shapes, "noise": {}, "rows": {}, "seed": {}}.items():
+        knobs.setdefault(name, knob)
+    return {"demo": "model", "knobs": knobs}
+
+
+def _with_cursor(scene: Scene, play: Play) -> Scene:
+    cursor = play.cursor or scene.cursor
+    if cursor is None or not scene.views or not isinstance(plot := scene.views[0], Plot):
+        return scene
+    cross = Series("", [cursor[0]], [cursor[1]], "cursor")
+    return replace(scene, views=[with_series(plot, cross), *scene.views[1:]], cursor=cursor)
