@@ -48,11 +48,15 @@ class Table(View):
 
 @dataclass(frozen=True, eq=False)
 class Bars(View):
-    """Horizontal bars in the given order, so put the most important first."""
+    """Horizontal bars in the given order, so put the most important first.
+
+    With `spreads`, each value is a point with that much either side, and zero need not be in view.
+    """
 
     labels: Sequence[str]
     values: Numbers
     axis: str = ""
+    spreads: Numbers | None = None
 
 
 @dataclass(frozen=True, eq=False)

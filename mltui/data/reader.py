@@ -176,4 +176,5 @@ def _without_unlabelled_total(table: Table) -> Table:
 
 def _ends_in_its_sum(column: Column) -> bool:
     above, last = column.values[:-1], column.values[-1]
-    return np.count_nonzero(above > 0) > 2 and bool(abs(np.nansum(above) - last) < 1e-6 * abs(last))
+    is_sum = abs(np.nansum(above) - last) < 1e-6 * abs(last)
+    return bool(is_sum and np.count_nonzero(above > 0) > 2)

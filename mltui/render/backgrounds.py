@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mltui.contract.arrays import Bools, Floats
 from mltui.contract.views import Regions
 from mltui.render.canvas import Canvas
-from mltui.render.look import BANDS, FOREGROUND, MUTED, Look
+from mltui.render.look import BANDS, Look
 
 _CONTOURS = 8
 
@@ -27,11 +27,9 @@ def paint_regions(canvas: Canvas, regions: Regions, look: Look) -> None:
     if regions.margin is not None:
         inside = np.abs(_resampled(regions.margin[:, :, None], height, width)[:, :, 0]) < 1
         dashes = np.add.outer(np.arange(height) // 2, np.arange(width) // 2) % 2 == 0
-        canvas.stipple(
-            _edges(inside) & dashes, MUTED[look.light] if look.fills else None, look.ascii
-        )
+        canvas.stipple(_edges(inside) & dashes, look.shade("muted"), look.ascii)
     boundary = _edges(_resampled(chances, height, width).argmax(axis=2))
-    canvas.stipple(boundary, FOREGROUND[look.light] if look.fills else None, look.ascii)
+    canvas.stipple(boundary, look.shade("text"), look.ascii)
 
 
 def paint_surface(canvas: Canvas, surface: Floats, look: Look) -> None:

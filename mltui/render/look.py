@@ -23,10 +23,14 @@ _TINTS_256 = {
     False: ("#005f87", "#875f00", "#5f005f", "#005f00", "#5f5faf", "#5f5f00", "#5f0000", "#005f5f"),
     True: ("#afd7ff", "#ffd7af", "#ffd7ff", "#afffd7", "#d7d7ff", "#ffffaf", "#ffafaf", "#d7ffff"),
 }
-BACKGROUND = {False: "#14171f", True: "#fbfaf7"}
-FOREGROUND = {False: "#dfe3ec", True: "#23262e"}
-MUTED = {False: "#8890a4", True: "#686e7c"}
-FAINT = {False: "#4a5266", True: "#b4b8c2"}
+# For each role: on dark, on light, and the same two from the palette of 256.
+_SHADES = {
+    "background": ("#14171f", "#fbfaf7", "#121212", "#ffffff"),
+    "text": ("#dfe3ec", "#23262e", "#e4e4e4", "#262626"),
+    "muted": ("#8890a4", "#686e7c", "#8a8a8a", "#6c6c6c"),
+    "faint": ("#4a5266", "#b4b8c2", "#4e4e4e", "#b2b2b2"),
+    "selected": ("#26344d", "#dce8f5", "#303030", "#e4e4e4"),
+}
 BANDS = 3
 
 
@@ -63,6 +67,10 @@ class Look:
             return _ANSI[index % len(_ANSI)] if self.depth == "16" else None
         return (_ON_LIGHT if self.light else _ON_DARK)[index % len(_ON_DARK)]
 
+    def shade(self, role: str) -> str | None:
+        """A neutral colour, or None for the terminal's own."""
+        return _SHADES[role][self.light + 2 * (self.depth == "256")] if self.fills else None
+
     def glyph(self, index: int) -> str:
         glyphs = "ox#+%&@=" if self.ascii else "●▲■◆▼✚★✖"
         return glyphs[(index + index // len(glyphs)) % len(glyphs)]
@@ -70,7 +78,9 @@ class Look:
     def tint(self, index: int, strength: float) -> str | None:
         """A background in the colour `index`, from barely there (0) to as strong as text allows."""
         if self.depth == "truecolor":
-            return _blend(BACKGROUND[self.light], self.color(index) or "", 0.08 + 0.28 * strength)
+            return _blend(
+                self.shade("background") or "", self.color(index) or "", 0.08 + 0.28 * strength
+            )
         if self.depth == "256" and strength > 0.25:
             return _TINTS_256[self.light][index % len(_ON_DARK)]
         return None
@@ -79,18 +89,22 @@ class Look:
         """The colour `index`, closer to the background as `strength` falls from 1."""
         if self.depth != "truecolor":
             return self.color(index)
-        return _blend(BACKGROUND[self.light], self.color(index) or "", 0.7 + 0.3 * strength)
+        return _blend(self.shade("background") or "", self.color(index) or "", 0.7 + 0.3 * strength)
 
     def ink(self, index: int) -> Style:
         return style(self.color(index))
 
     @property
     def muted(self) -> Style:
-        return style(MUTED[self.light] if self.fills else None)
+        return style(self.shade("muted"))
 
     @property
     def faint(self) -> Style:
-        return style(FAINT[self.light] if self.fills else None)
+        return style(self.shade("faint"))
+
+    @property
+    def selected(self) -> Style:
+        return style(None, self.shade("selected")) if self.fills else Style(reverse=True)
 
     def verdict(self, word: str) -> Style:
         return self.ink({"ok": 3, "warn": 1}.get(word, 6))

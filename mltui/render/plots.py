@@ -14,7 +14,7 @@ from mltui.render.backgrounds import paint_regions, paint_surface
 from mltui.render.canvas import Canvas
 from mltui.render.frame import Frame, Stroke, draw_frame
 from mltui.render.layout import Line, clipped, lines_of
-from mltui.render.look import FOREGROUND, MUTED, Look
+from mltui.render.look import Look
 
 _CROWDED = 0.3  # With more points than this for each cell, a scatter becomes a density.
 _OWNERS = 200
@@ -91,8 +91,7 @@ class _Painter:
     def color(self, series: Series) -> str | None:
         if series in self.hue or series.color is not None:
             return self.look.color(self.hue.get(series, series.color or 0))
-        shades = MUTED if series.style == "guide" else FOREGROUND
-        return shades[self.look.light] if self.look.fills else None
+        return self.look.shade("muted" if series.style == "guide" else "text")
 
     def glyph(self, series: Series) -> str:
         """Colour is never the only signal: series differ in shape too, wherever they can."""

@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from mltui.contract.arrays import Floats
 from mltui.contract.views import Bars, Cell, Coefficients, Rule, Table, Tree
 from mltui.contract.wording import format_number
 from mltui.render.layout import Line, clipped, lines_of, padded
@@ -133,30 +134,47 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     left = min(max(map(cell_len, labels), default=0), width * 2 // 5)
     right = max(map(len, numbers), default=0)
     cells = max(width - left - right - 3, 2)
-    low, high = values.min(initial=0), values.max(initial=0)
-    per_unit = cells / (high - low or 1)
-    zero = round(-low * per_unit)
-    lines = []
-    for label, number, value in zip(labels, numbers, values.tolist(), strict=True):
-        length = min(abs(value) * per_unit, zero if value < 0 else cells - zero)
-        if value < 0:
-            bar = ("▇" * round(length)).rjust(zero)
-        else:
-            tip = "▏" if length < 0.5 and value else ""
-            bar = " " * zero + "▇" * round(length) + tip
-        lines.append(
-            [
-                Segment(padded(label, left, ">") + " "),
-                Segment(padded(number, right, ">") + " ", look.muted),
-                Segment(look.text(bar), look.ink(int(value < 0))),
-            ]
+    if bars.spreads is None:
+        shapes = _bars(values, cells, look)
+    else:
+        shapes = _ranges(
+            values, np.nan_to_num(np.asarray(bars.spreads, float)[:count]), cells, look
         )
+    lines = [
+        [
+            Segment(padded(label, left, ">") + " "),
+            Segment(padded(n, right, ">") + " ", look.muted),
+            *s,
+        ]
+        for label, n, s in zip(labels, numbers, shapes, strict=True)
+    ]
     hidden = [f"and {len(bars.labels) - count:,} more"] if count < len(bars.labels) else []
     footer = [clipped(look.text(text), width) for text in (*hidden, bars.axis) if text]
     indent = left + right + 2
     return lines + [
         [Segment(" " * min(indent, width - cell_len(t)) + t, look.muted)] for t in footer
     ]
+
+
+def _bars(values: Floats, cells: int, look: Look) -> Iterator[Line]:
+    low, high = values.min(initial=0), values.max(initial=0)
+    per_unit = cells / (high - low or 1)
+    zero = round(-low * per_unit)
+    for value in values.tolist():
+        length = round(min(abs(value) * per_unit, zero if value < 0 else cells - zero))
+        bar = "▇" * length or "▏" * bool(value)
+        yield [Segment(bar.rjust(zero) if value < 0 else " " * zero + bar, look.ink(value < 0))]
+
+
+def _ranges(values: Floats, spreads: Floats, cells: int, look: Look) -> Iterator[Line]:
+    ends = np.stack([values - spreads, values, values + spreads], axis=1)
+    places = ((ends - ends.min(initial=np.inf)) / (np.ptp(ends) or 1) * (cells - 1)).round()
+    for low, middle, high in places.astype(int).tolist():
+        yield [
+            Segment(" " * low + "─" * (middle - low), look.ink(0)),
+            Segment("●", look.ink(1)),
+            Segment("─" * (high - middle), look.ink(0)),
+        ]
 
 
 def draw_tree(tree: Tree, width: int, look: Look) -> list[Line]:

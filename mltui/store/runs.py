@@ -30,6 +30,15 @@ class RunEntry:
     finished: bool = True
     error: str | None = None
 
+    @property
+    def when(self) -> str:
+        return self.time[:16].replace("T", " ")
+
+    @property
+    def what(self) -> str:
+        subject = self.title.split(" · ")[0]
+        return self.error or f"{subject}: {self.headline}" + " (unfinished)" * (not self.finished)
+
 
 class Run:
     """One run's place in the history. Each result that it is given replaces the one before."""

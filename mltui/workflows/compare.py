@@ -25,7 +25,7 @@ from mltui.evaluation.pipeline import target_of
 from mltui.evaluation.splits import Validation, plan
 from mltui.jobs.worker import OverBudget, Worker
 from mltui.workflows import train
-from mltui.workflows.leaderboard import Entry, leaderboard_table, ranked
+from mltui.workflows.leaderboard import Entry, leaderboard_figure, leaderboard_table, ranked
 from mltui.workflows.sources import command_for, open_table, with_target
 from mltui.workflows.summaries import averaging, describe_problem
 from mltui.workflows.warm_up import rehearse
@@ -126,7 +126,8 @@ class _Board:
             command_for("compare", problem.request),
             as_json(document),
             [leaderboard_table(entries, metric, self.validation.description, note)],
-            findings=findings,
+            leaderboard_figure(entries, metric),
+            findings,
             headline=f"{best.model}: {metric.title} {format_number(best.score, 3)}"
             * bool(best.rank),
         )

@@ -1,5 +1,6 @@
 """`mltui describe`: how a file was read and what each column holds, or what a model expects."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,12 @@ def describe(request: Request) -> Result:
     summary = [columns_table(columns), Text("", f"Read as {'; '.join(table.notes)}.")]
     command = command_for("describe", request)
     return Result("describe", title, command, as_json(document), summary, (), findings)
+
+
+def overview(request: Request) -> Result:
+    """The description that the app works from. Without a target, it takes the last column."""
+    request = with_target(request)
+    return describe(replace(request, target=request.target or open_table(request).columns[-1].name))
 
 
 def _judged(

@@ -31,16 +31,7 @@ def recorded(workflow: Callable[..., Result], *arguments: object) -> Result:
 
 def runs(most: int) -> Result:
     entries = list_runs(most)
-    rows: list[list[Cell]] = [
-        [
-            entry.id,
-            entry.time[:16].replace("T", " "),
-            entry.error
-            or f"{entry.title.split(' · ')[0]}: {entry.headline}"
-            + ("" if entry.finished else " (unfinished)"),
-        ]
-        for entry in entries
-    ]
+    rows: list[list[Cell]] = [[entry.id, entry.when, entry.what] for entry in entries]
     view: View = Table("", ("id", "when", "what"), rows, note="`mltui runs ID` shows one in full.")
     if not entries:
         view = Text("", "No runs yet. Each train, compare and tune will be listed here.")

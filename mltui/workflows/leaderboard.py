@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mltui.contract.views import Cell, Table
+from mltui.contract.views import Bars, Cell, Table, View
 from mltui.evaluation.metrics import Metric
 
 _STATUS_ORDER = ("ok", "sampled", "running", "waiting", "timeout", "failed", "skipped")
@@ -74,6 +74,20 @@ def leaderboard_table(entries: list[Entry], metric: Metric, validation: str, not
     return Table(
         f"Leaderboard, {validation}", columns, rows, leaders, name="leaderboard", note=note
     )
+
+
+def leaderboard_figure(entries: list[Entry], metric: Metric) -> list[View]:
+    """The ranked models, less those so far behind that they would squeeze the rest together."""
+    scored = [
+        (e.model, e.score, e.spread or 0.0) for e in entries if e.rank and e.score is not None
+    ]
+    if not scored:
+        return []
+    behind = [abs(score - scored[0][1]) for _, score, _ in scored]
+    reach = 4 * max(float(np.median(behind)), scored[0][2])
+    near = [row for row, gap in zip(scored, behind, strict=True) if gap <= reach]
+    labels, scores, spreads = zip(*near, strict=True)
+    return [Bars(f"{metric.title} ± its spread over folds", labels, scores, spreads=spreads)]
 
 
 def _remark(entry: Entry) -> str:

@@ -86,12 +86,15 @@ def datasets() -> Result:
 
 def plugins() -> Result:
     found = catalog().plugins
-    rows = [[plugin.name, plugin.version, plugin_state(plugin)] for plugin in found]
-    table = Table("", ("plugin", "version", "adds"), rows)
-    return Result("plugins", "", "", as_json(found), [table])
+    return Result("plugins", "", "", as_json(found), [plugins_table(found)])
 
 
-def plugin_state(plugin: Plugin) -> str:
+def plugins_table(found: list[Plugin]) -> Table:
+    rows = [[plugin.name, plugin.version, _state(plugin)] for plugin in found]
+    return Table("", ("plugin", "version", "adds"), rows)
+
+
+def _state(plugin: Plugin) -> str:
     parts = ["disabled" * plugin.disabled, ", ".join(plugin.algorithms)]
     return "; ".join(filter(None, [*parts, plugin.error and f"BROKEN: {plugin.error}"]))
 

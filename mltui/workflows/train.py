@@ -40,6 +40,17 @@ def train(
     return mention_saved(result, save(request, save_to), save_to) if save_to else result
 
 
+def train_and_show(request: Request, wanted: str) -> Result:
+    """With the figure that the app has open or, if this fit lacks it, with the first."""
+    training = training_for(request)
+    gallery = Gallery(training)
+    try:
+        shown = gallery.figure(wanted)
+    except InputError:
+        shown = gallery.figure(next(iter(gallery.figures)))
+    return replace(report(training, ["none"]), figures=[shown])
+
+
 def figure(request: Request, wanted: str) -> View:
     return Gallery(training_for(request)).figure(wanted)
 

@@ -1,0 +1,116 @@
+"""The law of each optional capability. One that is not claimed holds by default."""
+
+import json
+from collections.abc import Iterable
+
+import numpy as np
+
+from mltui.contract.findings import Finding
+from mltui.contract.model import Step
+from mltui.contract.results import as_json
+from mltui.contract.views import Deferred, Marks, View
+from mltui.render.draw import draw
+from mltui.render.look import Look
+from mltui.testing.subject import NEW_ROWS, ROWS, Subject, require, require_same
+
+# Shared work may stop an iterative solver at a slightly different point.
+_SOLVER_TOLERANCE = 1e-3
+
+
+def steps(subject: Subject) -> None:
+    frames = list(subject.algorithm.steps(subject.dataset()))
+    require(frames and all(isinstance(f, Step) for f in frames), "steps must yield Step objects.")
+    advice = "The last step's model must predict as that of fit does. Let both run the same code."
+    require_same(subject.outputs(frames[-1].model), subject.outputs(), advice)
+    _require_drawable([*frames[0].views, *frames[-1].views], "A step's views")
+
+
+def sweep(subject: Subject) -> None:
+    algorithm, data = subject.algorithm, subject.dataset()
+    candidates = [algorithm] + [
+        algorithm.with_settings(algorithm.settings | {name: value})
+        for name, values in algorithm.grid(data).items()
+        for value in values[:2]
+    ]
+    swept = list(type(algorithm).sweep(candidates, data, subject.new_rows))
+    require(len(swept) == len(candidates), "sweep must give one output for each candidate.")
+    for candidate, outputs in zip(candidates, swept, strict=True):
+        advice = f"sweep must equal a separate fit, in order, but differs for {candidate}."
+        require_same(outputs, subject.outputs(candidate.fit(data)), advice, _SOLVER_TOLERANCE)
+
+
+def leave_one_out(subject: Subject) -> None:
+    data = subject.dataset()
+    if (outputs := subject.algorithm.leave_one_out(data)) is None:
+        return
+    refits = []
+    for row in range(ROWS):
+        without = subject.dataset(np.delete(data.X, row, axis=0), np.delete(data.y, row))
+        refits.append(subject.outputs(subject.algorithm.fit(without), data.X[row : row + 1])[0])
+    advice = "leave_one_out must equal a refit without each row, or else return None."
+    require_same(outputs, refits, advice, tolerance=1e-6)
+
+
+def views(subject: Subject) -> None:
+    data, model = subject.dataset(), subject.model
+    _require_drawable(model.views(data), "views")
+    _require_drawable(model.explain(subject.new_rows[:1], data), "explain")
+    margin = model.margin(subject.new_rows)
+    require(margin is None or np.shape(margin) == (NEW_ROWS,), "margin must be (rows,), or None.")
+
+
+def findings(subject: Subject) -> None:
+    found = subject.model.findings(subject.dataset())
+    require(all(isinstance(f, Finding) for f in found), "findings must return Finding objects.")
+    unknown = subject.model.settings_used().keys() - subject.algorithm.settings.keys()
+    require(not unknown, f"settings_used may name only declared settings, not {unknown}.")
+
+
+def weights(subject: Subject) -> None:
+    if not subject.algorithm.takes_weights:
+        return
+    y = subject.dataset().y
+    uneven = np.where(y > y.min() if subject.n_classes else y > np.median(y), 1.0, 9.0)
+    weighted = subject.algorithm.fit(subject.dataset(weights=uneven))
+    require(
+        not np.allclose(subject.outputs(weighted), subject.outputs()),
+        "Weights change nothing. Use data.row_weights, or remove takes_weights.",
+    )
+
+
+def missing_values(subject: Subject) -> None:
+    if not subject.algorithm.takes_missing:
+        return
+    X, new_rows = subject.dataset().X, subject.new_rows
+    X[::4, 0] = new_rows[::3, 0] = new_rows[::5, 1] = np.nan
+    require(
+        np.isfinite(subject.outputs(subject.algorithm.fit(subject.dataset(X)), new_rows)).all(),
+        "NaN in X reached the predictions. Handle it, or remove takes_missing to have it filled.",
+    )
+
+
+def sparse_input(subject: Subject) -> None:
+    from scipy.sparse import csr_array
+
+    if not subject.algorithm.takes_sparse:
+        return
+    model = subject.algorithm.fit(subject.dataset(csr_array(subject.dataset().X)))
+    advice = "A sparse X must give the predictions of the same X dense, or remove takes_sparse."
+    require_same(
+        subject.outputs(model, csr_array(subject.new_rows)), subject.outputs(model), advice
+    )
+
+
+def _require_drawable(given: Iterable[object], source: str) -> None:
+    for view in given:
+        view = view.compute() if isinstance(view, Deferred) else view
+        require(isinstance(view, View), f"{source} must hold views, such as Table or Plot.")
+        assert isinstance(view, View)
+        if isinstance(view, Marks):
+            require(np.isin(view.rows, np.arange(ROWS)).all(), "Marks must index training rows.")
+        json.dumps(as_json(view), allow_nan=False)
+        for width, height in ((20, 5), (120, 40)):
+            draw(view, width, height, Look())
+
+
+CHECKS = (steps, sweep, leave_one_out, views, findings, weights, missing_values, sparse_input)

@@ -1,0 +1,1 @@
+"""The terminal app. It computes nothing: workers send it results, and it draws them."""

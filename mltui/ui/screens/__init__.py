@@ -1,0 +1,1 @@
+"""The six tabs, and the dialogs that open over them."""

@@ -1,0 +1,296 @@
+"""Learn: a lesson's text beside its live figure."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.timer import Timer
+
+from mltui.contract.lessons import Lesson, search_lessons
+from mltui.data.request import Request
+from mltui.render.layout import Line, lines_of
+from mltui.render.look import Look, style
+from mltui.render.markdown import draw_markdown, lesson_links
+from mltui.store.bookmark import read_bookmark, write_bookmark
+from mltui.ui.lanes import Job
+from mltui.ui.screens.dialogs import Picker
+from mltui.ui.screens.tab import Tab
+from mltui.ui.widgets.form import Form
+from mltui.ui.widgets.menu import Menu, names
+from mltui.ui.widgets.pane import Pane
+from mltui.ui.widgets.stage import Stage
+from mltui.workflows.learn.play import play
+from mltui.workflows.learn.scene import Play, Scene
+
+_FIRST_LESSON = "linear"
+_FRAME_SECONDS = (0.2, 0.9)  # Slow enough to read a caption, and to spare a slow connection.
+_PLAY_SECONDS = 12
+
+
+class Prose(Pane):
+    def on_click(self, event: events.Click) -> None:
+        if lesson := event.style.meta.get("lesson"):
+            self.app.open_lesson(lesson)
+
+
+class LearnTab(Tab):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "turn(-1)", "adjust", key_display="←→"),
+        Binding("right", "turn(1)", show=False),
+        Binding("space", "play", "play"),
+        Binding("full_stop", "step(1)", "step", key_display=", ."),
+        Binding("comma", "step(-1)", show=False),
+        Binding("right_square_bracket", "next_lesson(1)", "lessons", key_display="[ ]"),
+        Binding("left_square_bracket", "next_lesson(-1)", show=False),
+        Binding("slash", "search", "search", key_display="/"),
+        Binding("f", "fail", "see it fail"),
+        Binding("p", "point", "points"),
+        Binding("d", "own_data", "my data"),
+        Binding("t", "train", "train this"),
+        Binding("r", "resample", "resample"),
+        Binding("l", "links", "links"),
+        Binding(
+            "pagedown", "page(1)", "scroll the text", key_display="PgDn", priority=True, show=False
+        ),
+        Binding("pageup", "page(-1)", priority=True, show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lessons = Menu("Lessons", "Every lesson. Enter goes on to its knobs.", id="lessons")
+        self.prose = Prose(about="The lesson. Press l, or click, to follow a link.", id="prose")
+        self.stage = Stage(id="scene", classes="main")
+        self.knobs = Form("Knobs", "Up and down choose a knob; left and right turn it.", id="knobs")
+        self.state, self.scene = Play(""), Scene(())
+        self._trail: list[Play] = []
+        self._player: Timer | None = None
+        self._is_drawing = False
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.workspace.shelf.lessons[self.state.lesson]
+
+    def compose(self) -> ComposeResult:
+        yield self.lessons
+        yield Container(self.prose, self.stage, self.knobs, id="page")
+
+    def on_mount(self) -> None:
+        lessons = self.workspace.shelf.lessons
+        entries: list[tuple[str | None, str]] = []
+        for lesson in lessons.values():
+            entries += [(None, lesson.section)] * ((None, lesson.section) not in entries)
+            entries.append((lesson.id, lesson.title))
+        self.lessons.fill(names(entries))
+        self.stage.below = self._caption
+        self.open(
+            next(name for name in (read_bookmark(), _FIRST_LESSON, *lessons) if name in lessons)
+        )
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """In a narrow window the figure comes first, and the text goes under it."""
+        page, is_narrow = self.query_one("#page"), self.screen.has_class("-narrow")
+        page.move_child(self.stage, before=0 if is_narrow else self.knobs)
+
+    def on_descendant_focus(self) -> None:
+        self.set_class(self.lessons.has_focus, "-browsing")
+        self.set_class(self.prose.has_focus, "-reading")
+
+    def take_focus(self) -> None:
+        self.knobs.focus()
+
+    def sync(self) -> None:
+        if self.state.data and self.workspace.is_ready:
+            self.redraw(data=self._own_data())
+
+    def open(self, lesson_id: str, remember: bool = False, state: Play | None = None) -> None:
+        if remember:
+            self._trail.append(self.state)
+        self._pause()
+        self.state = state or Play(lesson_id)
+        lesson = self.lesson
+        self.command = f"mltui learn {lesson.id}"
+        self.lessons.point_at(lesson.id)
+        self.prose.label(lesson.title)
+        self.prose.show(lambda width, _, look: draw_markdown(lesson.text, width, look), True)
+        self.knobs.current = None
+        self.redraw()
+        write_bookmark(lesson.id)
+
+    def redraw(self, **changes: Any) -> None:
+        self.state = asked = replace(self.state, **changes)
+        self._is_drawing = True
+        done, failed = partial(self._arrived, asked), partial(self._failed, asked)
+        self.workspace.learning.submit(
+            Job("play", play, (asked,), done, failed, subject=asked.lesson)
+        )
+
+    def _arrived(self, asked: Play, scene: Scene) -> None:
+        if asked.lesson != self.state.lesson:
+            return
+        self.scene = scene
+        self.stage.stage(scene, asked.cursor)
+        if asked == self.state:
+            self._is_drawing = False
+            self.knobs.present(scene.knobs, scene.values)
+            self.knobs.label(
+                "Knobs" + ", failing" * asked.failing + ", on your data" * bool(asked.data)
+            )
+            if scene.step >= scene.n_steps - 1:
+                self._pause()
+        self.app.refresh_bars()
+
+    def _failed(self, asked: Play, message: str | None) -> None:
+        if asked != self.state:
+            return
+        self._pause()
+        self._is_drawing = False
+        if asked.data and message:
+            self.app.complain(message)
+            self.redraw(data=None)
+        else:
+            self.scene = replace(self.scene, caption="", readout=(), editable=False)
+            self.stage.say(message or "Stopped. Turn a knob to draw it again.")
+
+    def _caption(self, width: int, height: int, look: Look) -> list[Line]:
+        """The numbers and the caption, in a steady number of lines so that the plot stays put."""
+        scene, numbers = self.scene, Text(no_wrap=True, overflow="ellipsis")
+        for name, value in scene.readout:
+            numbers.append(look.text(f"{name} "), look.muted)
+            numbers.append(look.text(f"{value}  "), style(look.color(1), bold=True))
+        numbers.rstrip()
+        lines = lines_of(Text(look.text(scene.caption)), width) if scene.caption else []
+        is_tight = height < 16 and scene.step >= scene.n_steps - 1 and not self.state.failing
+        room = (
+            0
+            if is_tight
+            else max(len(lines), min(-(-170 // width), height // 6) * (scene.n_steps > 1))
+        )
+        return [*lines_of(numbers, width)[: len(scene.readout)], *(lines + [[]] * room)[:room]]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        scene = self.scene
+        applies = {
+            "play": scene.n_steps > 1,
+            "step": scene.n_steps > 1,
+            "fail": scene.can_fail,
+            "point": scene.editable,
+            "resample": "seed" in scene.values,
+        }
+        return applies.get(action, True)
+
+    def step_back(self) -> bool:
+        if self._player:
+            self._pause()
+        elif self.state.cursor:
+            self.action_point()
+        elif self._trail and not self.has_class("-zoomed"):
+            earlier = self._trail.pop()
+            self.open(earlier.lesson, state=earlier)
+        else:
+            return super().step_back()
+        return True
+
+    @on(Menu.Moved, "#lessons")
+    def _browse(self, event: Menu.Moved) -> None:
+        self.open(event.key)
+
+    @on(Menu.Chosen, "#lessons")
+    def _settle(self) -> None:
+        self.take_focus()
+
+    def on_form_changed(self, event: Form.Changed) -> None:
+        self.redraw(knobs=tuple((dict(self.state.knobs) | {event.name: event.value}).items()))
+
+    def on_stage_pointed(self, event: Stage.Pointed) -> None:
+        edits = (*self.state.edits, event.edit) if event.edit else self.state.edits
+        self.redraw(cursor=event.cursor, edits=edits)
+
+    def action_turn(self, direction: int) -> None:
+        self.knobs.action_turn(direction)
+
+    def action_page(self, direction: int) -> None:
+        self.prose.action_scroll_by(direction * max(self.prose.size.height - 1, 1))
+
+    def action_next_lesson(self, by: int) -> None:
+        ids = list(self.workspace.shelf.lessons)
+        self.open(ids[(ids.index(self.state.lesson) + by) % len(ids)])
+
+    def action_step(self, by: int) -> None:
+        self._pause()
+        shown = self.scene.step if self.state.step is None else self.state.step
+        self.redraw(step=(min(shown, self.scene.n_steps - 1) + by) % self.scene.n_steps)
+
+    def action_play(self) -> None:
+        if self._player:
+            self._pause()
+            return
+        if self.scene.step >= self.scene.n_steps - 1:
+            self.redraw(step=0)
+        fastest, slowest = _FRAME_SECONDS
+        seconds = min(max(_PLAY_SECONDS / self.scene.n_steps, fastest), slowest)
+        self._player = self.set_interval(seconds, self._advance)
+
+    def _advance(self) -> None:
+        if not self.display:
+            self._pause()
+        elif not self._is_drawing:  # A frame that is late is waited for, never queued.
+            self.redraw(step=self.scene.step + 1)
+
+    def _pause(self) -> None:
+        if self._player:
+            self._player.stop()
+        self._player = None
+
+    def action_fail(self) -> None:
+        self.redraw(failing=not self.state.failing, knobs=(), step=None, edits=(), data=None)
+
+    def action_resample(self) -> None:
+        seed = self.knobs.values.get("seed")
+        self.knobs.set_value("seed", seed + 1 if isinstance(seed, int) else 1)
+
+    def action_point(self) -> None:
+        if self.state.cursor:
+            self.redraw(cursor=None)
+            self.take_focus()
+        else:
+            self.stage.start_pointing()
+
+    def action_own_data(self) -> None:
+        self.workspace.describe()
+        self.redraw(data=None if self.state.data else self._own_data(), edits=(), failing=False)
+
+    def _own_data(self) -> Request:
+        return self.workspace.request.only("reading", "problem")
+
+    def action_train(self) -> None:
+        lesson, workspace = self.lesson, self.workspace
+        if lesson.sample in workspace.shelf.samples and not self.state.data:
+            workspace.open(Request(lesson.sample))
+        if lesson.model in workspace.shelf.algorithms:
+            workspace.choose_model(lesson.model)
+        self.app.action_tab("train")
+
+    def action_search(self) -> None:
+        lessons = self.workspace.shelf.lessons.values()
+
+        def found(query: str) -> list[tuple[str, str]]:
+            return [
+                (one.id, f"{one.title} · {one.section}") for one in search_lessons(lessons, query)
+            ]
+
+        self.app.push_screen(Picker("Find a lesson", found(""), self.app.open_lesson, found))
+
+    def action_links(self) -> None:
+        lessons = self.workspace.shelf.lessons
+        links = [
+            (name, lessons[name].title)
+            for name in lesson_links(self.lesson.text)
+            if name in lessons
+        ]
+        self.app.push_screen(Picker("Follow a link", links, self.app.open_lesson))

@@ -1,0 +1,92 @@
+"""The lines above and below the tabs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.widget import Widget
+
+from mltui.render.look import style
+
+if TYPE_CHECKING:
+    from mltui.ui.app import MltuiApp
+
+
+class Bar(Widget):
+    app: MltuiApp
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Bar { height: 1; padding: 0 1; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.line = Text()
+
+    def draw(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def update(self) -> None:
+        line = self.draw(self.size.width)
+        line.truncate(self.size.width, overflow="ellipsis")
+        if line != self.line:
+            self.line = line
+            self.refresh()
+
+    def render(self) -> Text:
+        return self.line
+
+    def on_resize(self) -> None:
+        self.update()
+
+
+class TopBar(Bar):
+    """The tabs, and the open data."""
+
+    def draw(self, width: int) -> Text:
+        look, gap = self.app.look, " " * (1 + (width > 100))
+        line = Text()
+        if width > 90:
+            line.append("mltui ", style(look.color(1), bold=True))
+        for number, name in enumerate(self.app.TABS, 1):
+            is_open = name == self.app.tab_name
+            tab = Text.assemble((f"{number} ", "" if is_open else look.muted), name.capitalize())
+            tab.stylize(Style.from_meta({"tab": name}))
+            if is_open:
+                tab.stylize(look.ink(0) + Style(bold=True, underline=True))
+            line += Text(gap * bool(line)) + tab
+        parts = self.app.data_summary()
+        while len(parts) > 2 and line.cell_len + Text(" · ".join(parts)).cell_len + 2 > width:
+            parts.pop()
+        summary = Text(look.text(" · ".join(parts)), look.muted)
+        return line + " " * max(width - line.cell_len - summary.cell_len, 2) + summary
+
+    def on_click(self, event: events.Click) -> None:
+        if name := event.style.meta.get("tab"):
+            self.app.action_tab(name)
+
+
+class StatusBar(Bar):
+    """What is running, or what just happened, or else the command that repeats the result."""
+
+    def draw(self, width: int) -> Text:
+        return self.app.status()
+
+
+class KeyBar(Bar):
+    """As many of the keys that apply now as fit."""
+
+    def draw(self, width: int) -> Text:
+        look = self.app.look
+
+        def hint(key: str, action: str) -> Text:
+            named = Text(look.text(key), style(look.color(1), bold=True))
+            return named + Text(look.text(f" {action}  "), look.muted)
+
+        line, last = Text(), hint("?", "help") + hint("q", "quit")
+        last.rstrip()
+        for key, action in self.app.key_hints(only_shown=True):
+            if line.cell_len + hint(key, action).cell_len + last.cell_len <= width:
+                line += hint(key, action)
+        return line + last

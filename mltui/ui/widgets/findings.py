@@ -1,0 +1,46 @@
+"""Findings, each one key away from its lesson and, for a leak, from its cure."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from textual.binding import Binding, BindingType
+
+from mltui.contract.findings import Finding
+from mltui.render.draw import draw_findings
+from mltui.ui.widgets.menu import Menu, note
+
+
+class Findings(Menu):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "lesson", key_display="⏎")]
+
+    def __init__(self, **options: Any) -> None:
+        about = "What could make the result untrustworthy. Enter opens the lesson on it."
+        super().__init__("Findings", about, steady=False, **options)
+        self.findings: Sequence[Finding] = ()
+
+    @property
+    def leaks(self) -> list[str]:
+        return [name for f in self.findings if f.code == "leak" for name in f.columns]
+
+    def report(self, findings: Sequence[Finding] | None) -> None:
+        """None means that there is nothing to judge yet."""
+        self.findings = findings or ()
+        shown = [
+            replace(f, lesson=None, message=f.message + " Press x to drop it." * (f.code == "leak"))
+            for f in self.findings
+        ]
+        self.label(f"Findings: {len(shown)}" if shown else "Findings")
+        if shown:
+            self.fill(
+                lambda width, look: [
+                    (i, draw_findings([f], width, look)) for i, f in enumerate(shown)
+                ]
+            )
+        else:
+            self.fill(note("" if findings is None else "✓ Nothing to worry about."))
+
+    def action_choose(self) -> None:
+        chosen = self.current
+        if isinstance(chosen, int) and chosen < len(self.findings):
+            self.app.open_lesson(self.findings[chosen].lesson)
