@@ -7,17 +7,16 @@ import numpy as np
 
 from mltui.catalog import catalog
 from mltui.contract.params import Param
-from mltui.contract.views import Deferred, Marks, Plot, Series, View
+from mltui.contract.views import Marks, Plot, Series, View
 from mltui.contract.wording import counted, format_number
 from mltui.data.table import Table
 from mltui.evaluation.pipeline import Pipeline, blaming
-from mltui.workflows.figures.fit import typical_table
 from mltui.workflows.learn.companions import COMPANIONS, outcome
-from mltui.workflows.learn.points import Sheet, sticks, with_series
-from mltui.workflows.learn.rows import Rows, load_rows, text_column
+from mltui.workflows.learn.points import sticks, with_series
+from mltui.workflows.learn.rows import Rows, column_of, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage, first_named
-from mltui.workflows.learn.training import Training, side_by_side, train
+from mltui.workflows.learn.training import Training, opened, side_by_side, train
 
 _RESIDUALS = Param("residuals", False, "choice", (True, False), help="Draw each row's miss.")
 _REFITS = Param("refits", 0, "int", low=0, high=6, help="Faint fits to other draws of the rows.")
@@ -62,19 +61,19 @@ def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refi
     # Two sets of rings would look like one, so those that answer the cursor come first.
     marks = [view for view in views if isinstance(view, Marks)][:1]
     plot = sheet.fitted(pipeline, marks)
-    caption = training.steps[step].caption or _describe(training, plot)
+    caption = training.steps[step].caption or _describe(stage, training, plot)
     readout = []
     if residuals:
         predicted = training.outcomes(step)[0].predicted
         plot = with_series(plot, sticks("residual", sheet.across, rows.train.y, predicted))
     for by in range(1, refits + 1):
         other = train(training.algorithm, rows.resampled(by)).pipeline()
-        plot = with_series(plot, replace(_curve(sheet, other, "refits" * (by == 1)), style="guide"))
+        plot = with_series(plot, replace(sheet.curve(other, "refits" * (by == 1)), style="guide"))
     if rival := stage.option("against"):
         other_training = train(catalog().algorithm(rival["model"])(), rows)
         readout = [(f"{rival['label']} valid", _valid_score(stage, other_training))]
         if not rows.train.classes:
-            curve = _curve(sheet, other_training.pipeline(), rival["label"])
+            curve = sheet.curve(other_training.pipeline(), rival["label"])
             plot = with_series(plot, replace(curve, color=_RIVAL_COLOR))
     if stage.option("held_out") and not rows.train.classes:
         x, y = rows.valid.columns[0].values[:40], rows.valid.y[:40]
@@ -94,7 +93,7 @@ def _of_columns(stage: Stage, training: Training, step: int) -> Scene:
     beside = _choose(stage, training, step, figures, stage.option("beside", ["outcome"]))
     if beside is None or (main and main.title == beside.title):
         beside = outcome(stage, training, step)
-    caption = training.steps[step].caption or _describe(training)
+    caption = training.steps[step].caption or _describe(stage, training)
     return Scene([main, beside] if main else [beside], caption=caption)
 
 
@@ -103,7 +102,7 @@ def _of_text(stage: Stage, training: Training, message: str) -> Scene:
     words = message.split()[:_MOST_WORDS]
     step = stage.step(len(words) + 1)
     name, pipeline = training.rows.train.features[0], training.pipeline()
-    row = Table("", (text_column(name, [" ".join(words[:step])]),))
+    row = Table("", (column_of(name, np.array([" ".join(words[:step])])),))
     reasons = [view for view in _explain(training, -1, row) if not isinstance(view, Marks)]
     beside = training.own_view(-1, "words") or outcome(stage, training, -1)
     read = " ".join(words[:step])
@@ -122,13 +121,13 @@ def _choose(
 ) -> View | None:
     """The first named view that exists; with no names, the most telling one."""
     if names is None:
-        return at_hand[0] if at_hand else training.drawable_view(step)
+        return at_hand[0] if at_hand else training.own_view(step)
     for name in names:
         if view := first_named(at_hand, [name]):
             return view
         if name in COMPANIONS:
             return COMPANIONS[name](stage, training, step)
-        if view := training.own_view(-1 if name in stage.option("final", ()) else step, name):
+        if view := training.own_view(step, name):
             return view
     return None
 
@@ -136,8 +135,7 @@ def _choose(
 def _explain(training: Training, step: int, row: Table) -> list[View]:
     X, data = training.prepared.recipe.matrix(row), training.prepared.data
     with blaming(training.algorithm.name):
-        views = training.steps[step].model.explain(X, data)
-        return [view.compute() if isinstance(view, Deferred) else view for view in views]
+        return [opened(view) for view in training.steps[step].model.explain(X, data)]
 
 
 def _verdict(pipeline: Pipeline, row: Table) -> str:
@@ -148,23 +146,19 @@ def _verdict(pipeline: Pipeline, row: Table) -> str:
     return classes[pipeline.target.decide(outputs)[0]] + chance
 
 
-def _curve(sheet: Sheet, pipeline: Pipeline, label: str) -> Series:
-    x = np.linspace(*sheet.limits[0], 100)
-    along = typical_table(sheet.problem, {sheet.problem.features[0]: x})
-    return Series(label, x, pipeline.outputs(along))
-
-
 def _valid_score(stage: Stage, training: Training) -> str:
     return side_by_side(*training.outcomes(), stage.option("score", ""))[1][1]
 
 
-def _describe(training: Training, plot: Plot | None = None) -> str:
+def _describe(stage: Stage, training: Training, plot: Plot | None = None) -> str:
     """For a step with no caption: what the model reports, or the equation of a straight fit."""
-    rows: Rows = training.rows
+    rows = training.rows
     with blaming(training.algorithm.name):
         findings = training.steps[-1].model.findings(training.prepared.data)
     if findings:
         return findings[0].message
+    if caption := stage.option("caption"):
+        return str(caption)
     trained, judged = counted(rows.train.n_rows, "row"), rows.valid.n_rows
     sizes = f"Fitted to {trained}, and validated on {judged:,} others that it never saw."
     lines = [series for series in plot.series if series.style == "line"] if plot else []

@@ -10,12 +10,34 @@ from mltui.catalog import catalog
 from mltui.contract.errors import InputError, ModelError, unknown
 from mltui.contract.lessons import Lesson
 from mltui.contract.views import Plot, Series
+from mltui.workflows.learn.demos.assumption import assumption
+from mltui.workflows.learn.demos.folds import folds
+from mltui.workflows.learn.demos.grid import grid
+from mltui.workflows.learn.demos.leak import leak
+from mltui.workflows.learn.demos.one_miss import one_miss
+from mltui.workflows.learn.demos.own_line import own_line
+from mltui.workflows.learn.demos.pair import two_models, two_tasks
+from mltui.workflows.learn.demos.threshold import threshold
 from mltui.workflows.learn.model import model
 from mltui.workflows.learn.points import with_series
 from mltui.workflows.learn.scene import Play, Scene
 from mltui.workflows.learn.stage import Stage
 
-DEMOS: dict[str, Callable[[Stage], Scene]] = {demo.__name__: demo for demo in (model,)}
+DEMOS: dict[str, Callable[[Stage], Scene]] = {
+    demo.__name__: demo
+    for demo in (
+        model,
+        assumption,
+        folds,
+        grid,
+        leak,
+        one_miss,
+        own_line,
+        threshold,
+        two_models,
+        two_tasks,
+    )
+}
 _USUAL_DATA = {
     "classification": ["moons", "blobs", "circles", "spiral", "xor", "penguins"],
     "regression": ["curve", "line", "wave", "auto_mpg"],

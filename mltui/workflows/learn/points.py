@@ -118,6 +118,12 @@ class Sheet:
             return regions_plot(pipeline, problem, names[0], names[1], marks, self.limits)
         return fit_plot(pipeline, problem, names[0], marks, self.limits)
 
+    def curve(self, pipeline: Pipeline, label: str) -> Series:
+        """A predicted number, all the way across."""
+        x = np.linspace(*self.limits[0], 100)
+        along = typical_table(self.problem, {self.problem.features[0]: x})
+        return Series(label, x, pipeline.outputs(along))
+
     def scene(self, views: Sequence[View], **parts: Any) -> Scene:
         """A scene whose first view shows these points. On a curve, a point's height is its class."""
         classes = self.problem.classes if self.has_regions else ()

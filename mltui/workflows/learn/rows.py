@@ -1,6 +1,6 @@
 """The rows behind a figure: some to train on, with the reader's edits, and some to judge by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -69,16 +69,18 @@ def load_rows(stage: Stage, tasks: Sequence[str] = TASKS, plane: bool = False) -
     """The rows that the knobs ask for. With `plane`, they must be points that can be plotted."""
     origin = _origin(stage)
     classes = origin.classes if isinstance(origin, Shape) else origin.problem.classes
-    if ("classification" if classes else "regression") not in tasks:
+    task = "classification" if classes else "regression"
+    if task not in tasks:
         target = origin.target if isinstance(origin, Shape) else origin.problem.target
         wanted, held = ("a number", "classes") if classes else ("classes", "numbers")
         raise InputError(
             f"This lesson predicts {wanted}, but '{target}' holds {held}. Choose another target."
         )
+    stage.enter(task)
     features = _features(stage, origin, bool(classes))
     is_toy = isinstance(origin, Shape)
     if isinstance(origin, Shape):
-        is_text, size = origin.is_text, ROWS
+        is_text, size = origin.is_text, replace(ROWS, low=min(stage.option("rows", 10), 10))
     else:
         is_text, most = origin.problem.table[features[0]].kind == "text", origin.problem.n_rows
         most = max(most * 3 // 4, 1)
@@ -104,6 +106,7 @@ def _origin(stage: Stage) -> Shape | Pool:
         stage.enter("yours")
         return own_pool(stage.play.data)
     name = stage.value(DATA)
+    stage.enter(name)
     return SHAPES.get(name) or sample_pool(name)
 
 
@@ -123,10 +126,8 @@ def _features(stage: Stage, origin: Shape | Pool, has_classes: bool) -> tuple[st
 def _rows(source: Source) -> Rows:
     origin, features = source.origin, source.features
     if isinstance(origin, Shape):
-        train, valid = (
-            toy_problem(origin, *origin.draw(count, source.noise, source.seed, held_out))
-            for count, held_out in ((source.count, False), (_HELD_OUT, True))
-        )
+        train = _drawn(origin, source.count, source, held_out=False)
+        valid = _drawn(origin, _HELD_OUT, source, held_out=True)
         limits = source.limits or origin.limits
     else:
         whole = origin.problem
@@ -156,20 +157,24 @@ def _narrowed(problem: Problem, features: tuple[str, ...], request: Request) -> 
     return replace(problem, table=table, features=features, request=request)
 
 
-def toy_problem(shape: Shape, X: NDArray[Any], y: NDArray[Any]) -> Problem:
-    if shape.is_text:
-        columns = [text_column(shape.columns[0], X[:, 0].tolist())]
-    else:
-        columns = [Column(name, Reading("number"), X[:, j]) for j, name in enumerate(shape.columns)]
+def _drawn(shape: Shape, count: int, source: Source, held_out: bool) -> Problem:
+    X, y = shape.draw(count, source.noise, source.seed, held_out)
+    return problem_of(dict(zip(shape.columns, X.T, strict=True)), y, shape.target, shape.classes)
+
+
+def problem_of(
+    columns: Mapping[str, NDArray[Any]], y: NDArray[Any], target: str, classes: tuple[str, ...] = ()
+) -> Problem:
+    """A problem made of arrays, each of numbers or of texts."""
     return Problem(
-        table=Table("", tuple(columns)),
+        table=Table("", tuple(map(column_of, columns, columns.values()))),
         file_rows=np.arange(len(y)),
-        target=shape.target,
-        task="classification" if shape.classes else "regression",
+        target=target,
+        task="classification" if classes else "regression",
         y=y,
-        classes=shape.classes,
-        positive=1 if shape.classes else None,
-        features=shape.columns,
+        classes=classes,
+        positive=1 if classes else None,
+        features=tuple(columns),
         weights=None,
         groups=None,
         times=None,
@@ -178,5 +183,7 @@ def toy_problem(shape: Shape, X: NDArray[Any], y: NDArray[Any]) -> Problem:
     )
 
 
-def text_column(name: str, texts: Sequence[str]) -> Column:
-    return Column(name, Reading("text"), np.arange(len(texts)), texts)
+def column_of(name: str, values: NDArray[Any]) -> Column:
+    if values.dtype.kind == "U":
+        return Column(name, Reading("text"), np.arange(len(values)), values.tolist())
+    return Column(name, Reading("number"), values)

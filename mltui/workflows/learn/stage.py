@@ -80,7 +80,7 @@ class Stage:
         """The scene with its knobs, and with the failure's caption while that is on show."""
         knobs = [self._offered[name] for name in self._knobs if name in self._offered]
         values = {knob.name: self.values[knob.name] for knob in knobs}
-        undone = any(self._failure.get(name, value) != value for name, value in values.items())
+        undone = any(values[knob.name] != knob.default for knob in knobs if knob.name != "seed")
         if self._failure and not undone and scene.step == scene.n_steps - 1:
             scene = replace(scene, caption=self._failure.get("caption", scene.caption))
         return replace(scene, knobs=knobs, values=values, can_fail=self._can_fail)

@@ -8,12 +8,13 @@ from typing import Any
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.errors import InputError, ModelError
 from mltui.contract.model import Step
-from mltui.contract.views import Deferred, Influence, View
+from mltui.contract.views import Deferred, Influence, Marks, View
 from mltui.contract.wording import format_number
 from mltui.data.problem import Problem
 from mltui.evaluation.metrics import METRICS, Outcomes
 from mltui.evaluation.pipeline import Pipeline, Prepared, blaming
 from mltui.workflows.learn.rows import Rows
+from mltui.workflows.learn.stage import first_named
 
 _MOST_STEPS = 2_000
 
@@ -52,15 +53,14 @@ class Training:
         if (step, names) not in self._opened:
             with blaming(self.algorithm.name):
                 views = self.steps[step].model.views(self.prepared.data)
-                named = (view for name in names for view in views if view.name == name)
-                found = next(named if names else iter(views), None)
-                found = found.compute() if isinstance(found, Deferred) else found
-            self._opened[step, names] = found
+                views = [view for view in views if not isinstance(view, Influence | Marks)]
+                found = first_named(views, names) if names else next(iter(views), None)
+                self._opened[step, names] = opened(found) if found else None
         return self._opened[step, names]
 
-    def drawable_view(self, step: int) -> View | None:
-        view = self.own_view(step)
-        return None if isinstance(view, Influence) else view
+
+def opened(view: View) -> View:
+    return view.compute() if isinstance(view, Deferred) else view
 
 
 @lru_cache(maxsize=24)

@@ -1,0 +1,1 @@
+"""Figures for ideas that are not an algorithm. A header names one in `demo`."""
