@@ -15,6 +15,7 @@ from mltui.contract.arrays import Floats, Ints
 from mltui.contract.views import Span
 
 _DRAWS = 10
+_GOLDEN = (5**0.5 - 1) / 2
 _SPAM = "free win prize money offer click cash now cheap winner claim urgent deal bonus"
 _HAM = "meeting lunch report tomorrow project thanks notes agenda team monday draft review"
 _EITHER = "you the your a for to and is our today please this"
@@ -61,7 +62,9 @@ class Shape:
 
 def _along(truth: Callable[[Floats], Floats], y_limits: Span, seen_up_to: float = 10) -> Shape:
     def make(chance: Chance) -> Drawn:
-        x = chance.even[:, 0] * (10 if chance.held_out else seen_up_to)
+        # Steps of the golden ratio leave no wide gap, however few the rows are.
+        steps = chance.even[0, 0] + _GOLDEN * np.arange(len(chance.even))
+        x = (steps + 0.04 * chance.even[:, 1]) % 1 * (10 if chance.held_out else seen_up_to)
         return x[:, None], truth(x) + 2 * chance.noise * chance.normal[:, 0]
 
     return Shape(make, ("x",), ((-0.3, 10.3), y_limits))

@@ -11,6 +11,7 @@ from mltui.contract.arrays import Floats
 from mltui.contract.errors import InputError
 from mltui.contract.views import Bars, Confusion, Plot, Series, View
 from mltui.evaluation.pipeline import blaming
+from mltui.workflows.figures.fit import sample_of
 from mltui.workflows.learn.rows import Rows
 from mltui.workflows.learn.stage import Stage
 from mltui.workflows.learn.training import Training, error_name, error_of, train
@@ -21,8 +22,8 @@ def outcome(stage: Stage, training: Training, step: int) -> View:
     valid, problem = training.outcomes(step)[1], training.rows.train
     if problem.classes:
         return Confusion("Validation rows", problem.classes, valid.confusion.tolist())
-    span = training.rows.sheet.limits[1]
-    series = [Series("", span, span, "guide"), Series("", valid.predicted, valid.actual, "points")]
+    span, shown = training.rows.sheet.limits[1], valid.take(sample_of(len(valid.actual), 60))
+    series = [Series("", span, span, "guide"), Series("", shown.predicted, shown.actual, "points")]
     return Plot("Validation rows", "predicted", "actual", series, span, span)
 
 
@@ -41,7 +42,7 @@ def effects(stage: Stage, training: Training, step: int) -> View:
 def explained(stage: Stage, training: Training, step: int) -> View:
     """The sums of squares behind R²."""
     fit = training.outcomes(step)[0]
-    total, left = fit.actual.var() * len(fit.actual), fit.errors @ fit.errors
+    total, left = fit.actual.var() * len(fit.actual), float(fit.errors @ fit.errors)
     labels = "around the mean", "around the fit", "explained"
     return Bars("Sums of squares, on the training rows", labels, [total, left, total - left])
 

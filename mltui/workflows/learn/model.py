@@ -71,7 +71,7 @@ def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refi
         plot = with_series(plot, replace(sheet.curve(other, "refits" * (by == 1)), style="guide"))
     if rival := stage.option("against"):
         other_training = train(catalog().algorithm(rival["model"])(), rows)
-        readout = [(f"{rival['label']} valid", _valid_score(stage, other_training))]
+        readout = [(rival["label"], _valid_score(stage, other_training))]
         if not rows.train.classes:
             curve = sheet.curve(other_training.pipeline(), rival["label"])
             plot = with_series(plot, replace(curve, color=_RIVAL_COLOR))
@@ -143,7 +143,7 @@ def _verdict(pipeline: Pipeline, row: Table) -> str:
     if not classes:
         return format_number(outputs[0], 3)
     chance = f" {outputs.max():.0%}" if outputs.ndim == 2 else ""
-    return classes[pipeline.target.decide(outputs)[0]] + chance
+    return classes[int(pipeline.target.decide(outputs)[0])] + chance
 
 
 def _valid_score(stage: Stage, training: Training) -> str:

@@ -21,7 +21,7 @@ from mltui.workflows.learn.demos.threshold import threshold
 from mltui.workflows.learn.model import model
 from mltui.workflows.learn.points import with_series
 from mltui.workflows.learn.scene import Play, Scene
-from mltui.workflows.learn.stage import Stage
+from mltui.workflows.learn.stage import BadKnob, Stage
 
 DEMOS: dict[str, Callable[[Stage], Scene]] = {
     demo.__name__: demo
@@ -59,7 +59,7 @@ def play(play: Play) -> Scene:
         with np.errstate(all="ignore"):
             scene = DEMOS[figure["demo"]](stage)
     except (InputError, ModelError) as error:
-        if stage.backdrop is None:
+        if stage.backdrop is None or isinstance(error, BadKnob):
             raise
         scene = replace(stage.backdrop, caption=str(error))
     return _with_cursor(stage.dressed(scene), play)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mltui.contract.arrays import Bools, Floats
+from mltui.contract.arrays import Floats
 from mltui.contract.views import Marks, Plot, Series, Span, View
 from mltui.data.problem import Problem
 from mltui.data.table import Table
@@ -33,7 +33,7 @@ class Sheet:
 
     @property
     def has_regions(self) -> bool:
-        return len(self.problem.features) == 2
+        return bool(self.problem.classes) and len(self.problem.features) == 2
 
     @property
     def across(self) -> Floats:
@@ -51,13 +51,6 @@ class Sheet:
         """Where each class's rows lie on a plot of probability."""
         codes, positive = np.arange(len(self.problem.classes)), self.problem.positive
         return codes / codes[-1] if positive is None else np.where(codes == positive, 1.0, 0.0)
-
-    @property
-    def in_view(self) -> Bools:
-        (left, right), (bottom, top) = self.limits
-        return (
-            (left <= self.across) & (self.across <= right) & (bottom <= self.up) & (self.up <= top)
-        )
 
     def place(self, shares: Sequence[float]) -> Point:
         """The point that lies these shares of the way along the axes."""
@@ -125,7 +118,7 @@ class Sheet:
         return Series(label, x, pipeline.outputs(along))
 
     def scene(self, views: Sequence[View], **parts: Any) -> Scene:
-        """A scene whose first view shows these points. On a curve, a point's height is its class."""
+        """A scene whose first view shows these points. On a curve, height sets the class."""
         classes = self.problem.classes if self.has_regions else ()
         return Scene(views, editable=True, classes=classes, **parts)
 

@@ -44,7 +44,7 @@ class Source:
     seed: int
     scale: bool
     edits: tuple[Edit, ...]
-    limits: tuple[Span, Span] | None
+    limits: tuple[tuple[str, Span], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +90,10 @@ def load_rows(stage: Stage, tasks: Sequence[str] = TASKS, plane: bool = False) -
     count = stage.value(size)
     noise = stage.value(NOISE) if is_toy else 0.0
     outliers, seed, scale = (stage.value(knob) for knob in (OUTLIERS, SEED, SCALE))
-    limits: Any = tuple(map(tuple, stage.option("limits", ()))) if stage.play.data is None else ()
-    edits = stage.play.edits
+    given = stage.option("limits", {}) if stage.play.data is None else {}
+    limits = tuple((name, (low, high)) for name, (low, high) in given.items())
     rows = _rows(
-        Source(origin, features, count, noise, outliers, seed, scale, edits, limits or None)
+        Source(origin, features, count, noise, outliers, seed, scale, stage.play.edits, limits)
     )
     if plane and not rows.sheet.is_plane:
         raise InputError("This figure needs a numeric column to draw, and the data has none.")
@@ -128,14 +128,17 @@ def _rows(source: Source) -> Rows:
     if isinstance(origin, Shape):
         train = _drawn(origin, source.count, source, held_out=False)
         valid = _drawn(origin, _HELD_OUT, source, held_out=True)
-        limits = source.limits or origin.limits
+        spans = origin.limits
     else:
-        whole = origin.problem
-        limits = source.limits or _limits(whole, features)
+        whole = _inside(origin.problem, dict(source.limits))
         order = np.random.default_rng(source.seed).permutation(whole.n_rows)
-        if source.limits:
-            order = order[Sheet(_narrowed(whole, features, whole.request), limits).in_view[order]]
-        train, valid = whole.take(order[: source.count]), whole.take(order[source.count :])
+        count = min(source.count, whole.n_rows - 1)
+        train, valid = whole.take(order[:count]), whole.take(order[count:])
+        # Those of the whole pool, so that the axes stand still when other rows are drawn.
+        first, last = (whole.table[name].values for name in (features[0], features[-1]))
+        spans = padded_span(first), padded_span(last if whole.classes else whole.y)
+    named, up = dict(source.limits), features[-1] if train.classes else train.target
+    limits = named.get(features[0], spans[0]), named.get(up, spans[1])
     request = Request(seed=source.seed, no_scale=not source.scale)
     train, valid = (_narrowed(problem, features, request) for problem in (train, valid))
     if train.classes and len(features) == 1:
@@ -146,10 +149,12 @@ def _rows(source: Source) -> Rows:
     return Rows(source, sheet, valid)
 
 
-def _limits(whole: Problem, features: Sequence[str]) -> tuple[Span, Span]:
-    """Those of the whole pool, so that the axes stand still when other rows are drawn."""
-    first, last = (whole.table[name].values for name in (features[0], features[-1]))
-    return padded_span(first), padded_span(last if whole.classes else whole.y)
+def _inside(problem: Problem, limits: Mapping[str, Span]) -> Problem:
+    kept = np.ones(problem.n_rows, dtype=bool)
+    for name, (low, high) in limits.items():
+        values = problem.y if name == problem.target else problem.table[name].values
+        kept &= (low <= values) & (values <= high)
+    return problem.take(np.flatnonzero(kept))
 
 
 def _narrowed(problem: Problem, features: tuple[str, ...], request: Request) -> Problem:

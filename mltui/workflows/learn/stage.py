@@ -11,10 +11,15 @@ from typing import Any
 
 from mltui.catalog import catalog
 from mltui.contract.algorithm import Algorithm
+from mltui.contract.errors import InputError
 from mltui.contract.lessons import Lesson
 from mltui.contract.params import Param, Value
 from mltui.contract.views import View
 from mltui.workflows.learn.scene import Play, Scene
+
+
+class BadKnob(InputError):
+    """A value that its knob does not take: a bad request, where a failed fit is a scene."""
 
 
 class Stage:
@@ -30,10 +35,11 @@ class Stage:
         self._turned = dict(play.knobs)
         # A way to fail is staged on chosen data, and its caption would not hold for any other.
         self._can_fail = "fail" in figure and play.data is None
-        self._failure = dict(figure["fail"]) if self._can_fail and play.failing else {}
+        failure = dict(figure["fail"]) if self._can_fail and play.failing else {}
+        self._failure_caption = failure.pop("caption", "")
         starts = {name: knob["start"] for name, knob in self._knobs.items() if "start" in knob}
-        self._options = ChainMap(self._failure, starts, dict(figure))
-        settings = catalog().algorithm(lesson.model).params() if lesson.model else ()
+        self._options = ChainMap(failure, starts, dict(figure))
+        settings = catalog().algorithm(lesson.model).params()
         self._settings = {setting.name: setting for setting in settings}
 
     def option(self, name: str, default: Any = None) -> Any:
@@ -81,8 +87,8 @@ class Stage:
         knobs = [self._offered[name] for name in self._knobs if name in self._offered]
         values = {knob.name: self.values[knob.name] for knob in knobs}
         undone = any(values[knob.name] != knob.default for knob in knobs if knob.name != "seed")
-        if self._failure and not undone and scene.step == scene.n_steps - 1:
-            scene = replace(scene, caption=self._failure.get("caption", scene.caption))
+        if self._failure_caption and not undone and scene.step == scene.n_steps - 1:
+            scene = replace(scene, caption=self._failure_caption)
         return replace(scene, knobs=knobs, values=values, can_fail=self._can_fail)
 
 
@@ -93,7 +99,7 @@ def first_named(views: Sequence[View], names: Sequence[str]) -> View | None:
 def _as_table(given: Any) -> dict[str, Any]:
     """A knob is declared by its starting value, a list of its choices, or a table."""
     if isinstance(given, list):
-        given = {"start": given[0], "choices": given}
+        given = {"start": given[0], "choices": given, "kind": "choice"}
     table = dict(given) if isinstance(given, Mapping) else {"start": given}
     return table | ({"choices": tuple(table["choices"])} if "choices" in table else {})
 
@@ -103,4 +109,7 @@ def _within(param: Param, given: Any) -> Value:
     if param.kind in ("int", "float") and type(given) in (int, float):
         given = given if param.low is None else max(given, param.low)
         given = given if param.high is None else min(given, param.high)
-    return param.parse(given)
+    try:
+        return param.parse(given)
+    except InputError as error:
+        raise BadKnob(str(error)) from None

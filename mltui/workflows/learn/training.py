@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.errors import InputError, ModelError
 from mltui.contract.model import Step
@@ -96,17 +98,21 @@ def error_name(task: str) -> str:
 
 def error_text(outcomes: Outcomes) -> str:
     error = error_of(outcomes)
-    return f"{error:.0f}%" if outcomes.n_classes else format_number(error, 3)
+    if outcomes.n_classes:
+        return f"{error:.0f}%"
+    is_rounding = error < 1e-12 * np.abs(outcomes.actual).max()
+    return format_number(0 if is_rounding else error, 3)
 
 
 def side_by_side(train: Outcomes, valid: Outcomes, metric: str = "") -> list[tuple[str, str]]:
     """The usual readout: the errors, or a named metric, on each set of rows."""
-    parts = {"train": train, "valid": valid}
     if metric:
-        title, score = METRICS[metric].title, METRICS[metric].of
-        return [(f"{part} {title}", _two_places(score(rows))) for part, rows in parts.items()]
-    name = "error" if train.n_classes else "RMSE"
-    return [(f"{part} {name}", error_text(rows)) for part, rows in parts.items()]
+        name = METRICS[metric].title
+        first, second = (_two_places(METRICS[metric].of(rows)) for rows in (train, valid))
+    else:
+        name = "error" if train.n_classes else "RMSE"
+        first, second = error_text(train), error_text(valid)
+    return [(f"train {name}", first), ("valid", second)]
 
 
 def _two_places(score: float | None) -> str:

@@ -46,8 +46,9 @@ class _Fold:
 
 def folds(stage: Stage) -> Scene:
     scheme = stage.option("scheme", "kfold")
-    rows = load_rows(stage, ["classification"] if scheme == "stratified" else ["regression"], True)
-    if scheme == "stratified" and not stage.value(_STRATIFY):
+    by_class = scheme == "stratified"
+    rows = load_rows(stage, ["classification" if by_class else "regression"], plane=not by_class)
+    if by_class and not stage.value(_STRATIFY):
         scheme = "kfold"
     count, share, shuffle = (stage.value(knob) for knob in (_FOLDS, _TEST_SIZE, _SHUFFLE))
     algorithm = stage.algorithm(rows.task)

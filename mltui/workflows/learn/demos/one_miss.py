@@ -50,8 +50,8 @@ def one_miss(stage: Stage) -> Scene:
     summed, term = _TERMS[name]
     each = [METRICS[summed].of(outcomes.take(np.array([i]))) for i in range(len(y))]
     terms = np.array([value or 0.0 for value in each])
-    shown = np.argsort(-terms, kind="stable")[:_LISTED]
-    shown = [i for i in shown[np.argsort(sheet.across[shown])] if each[i] is not None]
+    largest = np.argsort(-terms, kind="stable")[:_LISTED]
+    shown = [i for i in largest[np.argsort(sheet.across[largest])] if each[i] is not None]
     across = rows.train.features[0]
     labels = [f"{'◉ ' * int(i == row)}{across} {format_number(sheet.across[i], 3)}" for i in shown]
     bars = Bars(f"Each row's {term}", labels, terms[shown])

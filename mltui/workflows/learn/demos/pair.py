@@ -14,7 +14,7 @@ from mltui.workflows.learn.points import PROBABILITY, Sheet
 from mltui.workflows.learn.rows import Rows, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage
-from mltui.workflows.learn.training import Training, error_text, side_by_side, train
+from mltui.workflows.learn.training import Training, error_text, train
 
 
 def two_models(stage: Stage) -> Scene:
@@ -35,9 +35,10 @@ def two_models(stage: Stage) -> Scene:
             )
         if algorithm.name == stage.lesson.model:
             settings = algorithm.settings
-    readout = [(f"{t.algorithm.name} valid", error_text(t.outcomes()[1])) for t in trainings]
-    plain = train(catalog().algorithm(stage.option("against")["model"])(), rows)
-    readout.append((f"{stage.option('against')['label']} valid", error_text(plain.outcomes()[1])))
+    rival = stage.option("against")
+    named = {f"valid: {rival['label']}": train(catalog().algorithm(rival["model"])(), rows)}
+    named |= {training.algorithm.name: training for training in trainings}
+    readout = [(name, error_text(training.outcomes()[1])) for name, training in named.items()]
     caption = " ".join([stage.option("caption", ""), *map(_kept, trainings)]).strip()
     return Scene(views, readout=readout, caption=caption, settings=settings)
 
@@ -67,7 +68,8 @@ def two_tasks(stage: Stage) -> Scene:
         replace(rows.sheet.fitted(number.pipeline()), title="Regression: how much?"),
         replace(sheet.fitted(category.pipeline()), title="Classification: which kind?"),
     ]
-    readout = [side_by_side(*training.outcomes())[1] for training in (number, category)]
+    named = {"valid RMSE": number, "valid error": category}
+    readout = [(name, error_text(training.outcomes()[1])) for name, training in named.items()]
     caption = (
         f"The same {rows.train.features[0]} answers two questions: what is {rows.train.target}, "
         f"and is it above {format_number(cut)}? Both answers are judged on rows kept from training."

@@ -1,7 +1,5 @@
 """One set of probabilities, and the threshold that turns them into decisions."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from mltui.contract.errors import InputError
@@ -18,6 +16,7 @@ _THRESHOLD = Param(
     "threshold", 0.5, "float", low=0, high=1, step=0.05, help="Flag rows from this probability up."
 )
 _VIEW = Param("view", "confusion", "choice", ("confusion", "roc"), help="The second figure.")
+_SHOWN = {"acc.": "accuracy", "precision": "precision", "recall": "recall", "F1": "f1"}
 _DRAWN = 200
 
 
@@ -37,7 +36,7 @@ def threshold(stage: Stage) -> Scene:
     actual, flagged = (valid.actual == code).astype(np.int64), (chance >= cut).astype(np.int64)
     outcomes = Outcomes(actual, flagged, np.column_stack([1 - chance, chance]), None, 2, 1)
 
-    heights = actual + np.random.default_rng(0).uniform(-0.35, 0.35, len(actual))
+    heights = actual + np.random.default_rng(0).uniform(-0.3, 0.3, len(actual))
     groups = [np.flatnonzero(actual[:_DRAWN] == k) for k in range(2)]
     series = [Series(names[k], chance[i], heights[i], "points", k) for k, i in enumerate(groups)]
     series.append(Series("threshold", [cut, cut], [-0.5, 1.5], color=2))
@@ -52,10 +51,9 @@ def threshold(stage: Stage) -> Scene:
         f"Of {caught + missed} rows that are {names[1]}, {caught} are caught: that share is "
         f"recall. Of {caught + alarms} flagged, {caught} are right: that share is precision."
     )
-    metrics = [METRICS[name] for name in ("accuracy", "precision", "recall", "f1")]
-    readout = [(metric.title, format_number(metric.of(outcomes), 2)) for metric in metrics]
-    scene = Scene([plot, second], readout=readout, caption=caption)
-    return replace(scene, settings=training.algorithm.settings)
+    readout = [(key, format_number(METRICS[name].of(outcomes), 2)) for key, name in _SHOWN.items()]
+    settings = training.algorithm.settings
+    return Scene([plot, second], readout=readout, caption=caption, settings=settings)
 
 
 def _roc(outcomes: Outcomes) -> Plot:
