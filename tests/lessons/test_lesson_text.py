@@ -64,7 +64,7 @@ def test_the_outline_and_the_length(name):
     text = catalog().lessons[name].text
     assert {"Try it", "Worked example", "Related"} <= set(re.findall("^## (.*)", text, re.M))
     prose = re.sub(r"```.*?```|\]\(\w+\)", "", text, flags=re.S)
-    assert 200 <= len(re.findall(r"[A-Za-z][\w'-]*", prose)) <= 500
+    assert 250 <= len(re.findall(r"[A-Za-z][\w'-]*", prose)) <= 500
 
 
 @each_lesson

@@ -62,7 +62,7 @@ def sweep(stage: Stage, training: Training, step: int) -> View:
     errors = _swept(first, training.rows, name, values)
     top = 1.15 * max(errors[0].max(), errors[:, 0].max(), 2 * errors[:, 1].min()) or 1
     now = training.algorithm.settings[name]
-    series = _curves(np.array(values, float), np.minimum(errors, top), None)
+    series = _curves(np.array(values, float), errors, None)
     if isinstance(now, int | float):
         series.insert(0, Series("", [now, now], [0, top], "guide"))
     up = error_name(training.rows.task)

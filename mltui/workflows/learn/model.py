@@ -16,7 +16,7 @@ from mltui.workflows.learn.points import sticks, with_series
 from mltui.workflows.learn.rows import Rows, column_of, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage, first_named
-from mltui.workflows.learn.training import Training, opened, side_by_side, train
+from mltui.workflows.learn.training import Training, error_text, opened, side_by_side, train
 
 _RESIDUALS = Param("residuals", False, "choice", (True, False), help="Draw each row's miss.")
 _REFITS = Param("refits", 0, "int", low=0, high=6, help="Faint fits to other draws of the rows.")
@@ -33,19 +33,17 @@ def model(stage: Stage) -> Scene:
         training = train(algorithm, rows)
         scene = _of_text(stage, training, message)
     else:
-        is_curve = rows.sheet.is_plane and not rows.train.classes
+        is_plane = rows.sheet.is_plane and not stage.option("main")
+        is_curve = is_plane and not rows.train.classes
         extras = (stage.value(_RESIDUALS), stage.value(_REFITS)) if is_curve else (False, 0)
         training = train(algorithm, rows, stepped=True)
         step = stage.step(len(training.steps))
-        is_plane = rows.sheet.is_plane and not stage.option("main")
-        scene = (
-            _of_plane(stage, training, step, *extras)
-            if is_plane
-            else _of_columns(stage, training, step)
-        )
-        readout = side_by_side(*training.outcomes(step), stage.option("score", ""))
-        scene = replace(scene, readout=[*readout, *scene.readout], step=step)
-        scene = replace(scene, n_steps=len(training.steps))
+        if is_plane:
+            scene = _of_plane(stage, training, step, *extras)
+        else:
+            scene = _of_columns(stage, training, step)
+        readout = [*side_by_side(*training.outcomes(step), stage.option("score")), *scene.readout]
+        scene = replace(scene, readout=readout, step=step, n_steps=len(training.steps))
     stage.resolve(training.steps[-1].model.settings_used())
     return replace(scene, settings=algorithm.settings)
 
@@ -71,7 +69,8 @@ def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refi
         plot = with_series(plot, replace(sheet.curve(other, "refits" * (by == 1)), style="guide"))
     if rival := stage.option("against"):
         other_training = train(catalog().algorithm(rival["model"])(), rows)
-        readout = [(rival["label"], _valid_score(stage, other_training))]
+        if not stage.option("score"):
+            readout.append((rival["label"], error_text(other_training.outcomes()[1])))
         if not rows.train.classes:
             curve = sheet.curve(other_training.pipeline(), rival["label"])
             plot = with_series(plot, replace(curve, color=_RIVAL_COLOR))
@@ -144,10 +143,6 @@ def _verdict(pipeline: Pipeline, row: Table) -> str:
         return format_number(outputs[0], 3)
     chance = f" {outputs.max():.0%}" if outputs.ndim == 2 else ""
     return classes[int(pipeline.target.decide(outputs)[0])] + chance
-
-
-def _valid_score(stage: Stage, training: Training) -> str:
-    return side_by_side(*training.outcomes(), stage.option("score", ""))[1][1]
 
 
 def _describe(stage: Stage, training: Training, plot: Plot | None = None) -> str:

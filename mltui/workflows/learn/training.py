@@ -104,7 +104,9 @@ def error_text(outcomes: Outcomes) -> str:
     return format_number(0 if is_rounding else error, 3)
 
 
-def side_by_side(train: Outcomes, valid: Outcomes, metric: str = "") -> list[tuple[str, str]]:
+def side_by_side(
+    train: Outcomes, valid: Outcomes, metric: str | None = None
+) -> list[tuple[str, str]]:
     """The usual readout: the errors, or a named metric, on each set of rows."""
     if metric:
         name = METRICS[metric].title
