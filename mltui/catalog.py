@@ -6,11 +6,11 @@ nothing else. Two environment variables, which worker processes inherit, choose 
 
 import importlib.util
 import inspect
-import io
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
@@ -51,8 +51,9 @@ class Catalog:
             return _look_up("model", name, self.algorithms)
         except InputError:
             for plugin in self.plugins:
-                if plugin.error and _key(name) == _key(plugin.name):
-                    raise InputError(f"The plugin {name} is broken: {plugin.error}") from None
+                if (plugin.error or plugin.disabled) and _key(name) == _key(plugin.name):
+                    state = f"broken: {plugin.error}" if plugin.error else "disabled."
+                    raise InputError(f"The plugin {name} is {state}") from None
             raise
 
     def lesson(self, name: str) -> Lesson:
@@ -65,7 +66,7 @@ class Catalog:
         problems: list[str] = []
         before = set(self.algorithms)
         try:
-            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            with _silence():
                 announced = _call_hooks(load())
                 for what, item in announced:
                     try:
@@ -80,8 +81,8 @@ class Catalog:
     def _accept(self, what: type, item: Any) -> None:
         if what is Algorithm:
             _require_sound(item)
-            _claim("model", item.name, item, self.algorithms)
             lesson = _lesson_of(item)
+            _claim("model", item.name, item, self.algorithms)
             self.lessons.setdefault(lesson.id, lesson)
         elif not isinstance(item, what):
             raise InputError(f"{item!r} was announced, but is not a {what.__name__}")
@@ -129,6 +130,19 @@ def _candidates(files: tuple[str, ...]) -> list[tuple[Plugin, Callable[[], objec
     return [*installed, *loose]
 
 
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Whatever a plugin prints while it loads, even from C, would corrupt --json."""
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
+        output = os.dup(1)
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(output, 1)
+            os.close(output)
+
+
 def _import_file(file: str) -> object:
     name = f"mltui_file_{_key(Path(file).stem)}"
     spec = importlib.util.spec_from_file_location(name, file)
@@ -169,6 +183,11 @@ def _require_sound(item: Any) -> None:
     tasks = getattr(item, "tasks", ())
     if not tasks or not set(tasks) <= set(TASKS):
         raise InputError(f"{item.__name__}.tasks must be a tuple with some of {TASKS}")
+    if not isinstance(item.cost, int):
+        raise InputError(f"{item.__name__}.cost must be a whole number from 0 to 9")
+    for setting in item.params():
+        if setting.name in Algorithm.__annotations__:
+            raise InputError(f"{item.__name__}.{setting.name} is no setting: remove its annotation")
     item()  # The defaults must pass their own bounds.
 
 

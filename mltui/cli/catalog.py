@@ -16,7 +16,7 @@ def algorithms(output: Output, name: str | None) -> None:
     output.show(listings.algorithm(name) if name else listings.algorithms())
 
 
-@click.command()
+@click.command(epilog="Example: mltui datasets --json")
 @reporting
 def datasets(output: Output) -> None:
     """List the sample data sets."""

@@ -32,8 +32,9 @@ def train(
 ) -> None:
     """Validate one model, and draw its fit."""
     request = request_from(data, flags)
+    plots = plot or ("none",) * output.as_json
     with output.worker() as worker:
         from mltui.workflows import history, train as workflow
 
-        result = worker.call(history.recorded, workflow.train, request, plot, save, out_of_fold)
+        result = worker.call(history.recorded, workflow.train, request, plots, save, out_of_fold)
     output.show(result, with_figures=bool(plot))

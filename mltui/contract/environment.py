@@ -10,7 +10,7 @@ ALL_THIRD_PARTY = "all"
 
 
 def plugin_files() -> tuple[str, ...]:
-    return tuple(filter(None, os.environ.get(PLUGIN_FILES, "").split(os.pathsep)))
+    return tuple(dict.fromkeys(filter(None, os.environ.get(PLUGIN_FILES, "").split(os.pathsep))))
 
 
 def disabled_plugins() -> tuple[str, ...]:

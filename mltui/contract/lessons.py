@@ -46,6 +46,13 @@ class Lesson:
     sample: str = ""
     figure: Mapping[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        texts = (self.id, self.title, self.text, self.section, self.model, self.sample)
+        if not all(isinstance(text, str) for text in (*texts, *self.synonyms)):
+            raise TypeError(f"the lesson {self.id} has a field that should be text")
+        if not isinstance(self.order, int) or not isinstance(self.figure, Mapping):
+            raise TypeError(f"the lesson {self.id} needs a number as order and a table as figure")
+
     @classmethod
     def from_file(cls, path: Path) -> Self:
         """Read `<id>.md`, whose TOML header between two lines of `+++` holds the other fields."""

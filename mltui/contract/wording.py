@@ -8,7 +8,7 @@ def format_number(value: float | None, digits: int = 4) -> str:
     if value is None or math.isnan(value):
         return "–"
     size = abs(value)
-    if 10 ** (digits - 1) <= size < 1e10:
+    if 10 ** (digits - 1) <= size < 1e8:
         return f"{value:,.0f}"
     return f"{value + 0.0:,.{digits}g}"
 

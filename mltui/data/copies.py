@@ -6,6 +6,7 @@ from mltui.contract.arrays import Ints
 from mltui.data.table import Table
 
 _PROBE_ROWS = 5_000
+_TWINS_BY_CHANCE = 0.2  # For each row, on average.
 
 
 def copy_groups(table: Table) -> Ints | None:
@@ -21,19 +22,19 @@ def copy_groups(table: Table) -> Ints | None:
     ordered = np.sort(fingerprints)
     if (ordered[1:] != ordered[:-1]).all():
         return None
-    _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
-    if len(firsts) * _chance_of_a_match(table, firsts) > 0.2:
+    if table.n_rows * _chance_of_a_match(table) > _TWINS_BY_CHANCE:
         return None
+    _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
     # Numbered in file order, so that the folds do not depend on the order of the columns.
     numbered: Ints = np.unique(firsts[groups], return_inverse=True)[1]
     return numbered
 
 
-def _chance_of_a_match(table: Table, rows: Ints) -> float:
+def _chance_of_a_match(table: Table) -> float:
     """The chance that two unrelated rows agree in every column."""
     chance = 1.0
     for column in table.columns:
-        values = column.values[rows[:: len(rows) // _PROBE_ROWS + 1]]
+        values = column.values[:: table.n_rows // _PROBE_ROWS + 1]
         counts = np.unique(values, return_counts=True)[1]
         pairs = len(values) * (len(values) - 1)
         chance *= float((counts * (counts - 1)).sum() / pairs) if pairs else 1.0

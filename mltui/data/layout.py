@@ -29,6 +29,7 @@ _TOTAL = re.compile(
 )
 _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "Zwischensumme", "Sous-total"}
 _NOTE = re.compile(r"\s*([*#†]|\(\d+ rows?\)|(notes?|source|quelle|generated|exported)\b)", re.I)
+_IN_BRACKETS = re.compile(r"\s*[(\[].*[)\]]\s*")
 _RULE = re.compile(r"[-=+:| ]*(---|===)[-=+:| ]*")
 
 
@@ -97,7 +98,8 @@ class _Shape:
 
     def is_units(self, row: list[str]) -> bool:
         ruled = _RULE.fullmatch("".join(row)) is not None
-        return ruled or (self.words(row) > 0 and self.numbers(row) == 0)
+        bracketed = all(_IN_BRACKETS.fullmatch(cell) for cell in _filled(row))
+        return ruled or ((self.words(row) > 0 or bracketed) and self.numbers(row) == 0)
 
     def top(self) -> int:
         """The index of the header or, without one, of the first row of data."""

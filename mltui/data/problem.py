@@ -102,7 +102,7 @@ def pose(table: Table, request: Request, tasks: tuple[str, ...] = TASKS) -> Prob
 
 
 def guess_task(target: Column) -> Task:
-    if target.labels is not None or target.distinct == 2:
+    if target.labels is not None or (target.distinct == 2 and len(target.values) > 3):
         return "classification"
     values = target.values[~target.absent]
     few = target.distinct <= min(_MOST_GUESSED_CLASSES, len(values) / 5)

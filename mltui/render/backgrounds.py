@@ -19,7 +19,8 @@ def paint_regions(canvas: Canvas, regions: Regions, look: Look) -> None:
     in_cells = _resampled(chances, canvas.height, canvas.width)
     even = 1 / regions.probabilities.shape[2]
     confidence = (in_cells.max(axis=2) - even) / max(1 - even, 1e-9)
-    band = np.searchsorted([0.4, 0.8], confidence)
+    # The edges avoid round numbers, where votes fall and rounding would draw a plaid.
+    band = np.searchsorted([0.401, 0.801], confidence)
     tints = [look.tint(int(code), b / (BANDS - 1)) for code in winners for b in range(BANDS)]
     canvas.paper[:] = canvas.indices_of(tints)[in_cells.argmax(axis=2) * BANDS + band]
 

@@ -45,7 +45,7 @@ def draw(view: View, width: int, height: int, look: Look, titled: bool = True) -
     title = clipped(look.text(view.title), width)
     above = [[Segment(title, style(None, bold=True))]] if titled and title else []
     below = lines_of(StyledText(look.text(view.note), look.muted), width) if view.note else []
-    if isinstance(view, Plot) and height - len(above) - len(below) < 9:
+    if isinstance(view, Plot) and height - len(above) - len(below) < 14:
         below = []  # The plot needs the room more.
     height -= len(above) + len(below)
     area = None

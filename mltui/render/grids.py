@@ -12,16 +12,20 @@ from mltui.render.tables import draw_table
 
 
 def draw_heatmap(view: Heatmap, width: int, height: int, look: Look) -> list[Line]:
+    if len(view.rows) > max(height - 3, len(view.columns)):
+        view = _transposed(view)
     labels = [look.text(label) for label in view.rows]
     left = min(max(map(cell_len, labels), default=0), width // 4) + 1
     # With too many rows or columns to show, those around the best are kept.
     best_row, best_column = view.best or (0, 0)
     rows = _window(len(view.rows), max(height - 3, 2), best_row)
-    columns = _window(len(view.columns), max((width - left) // 7, 1), best_column)
+    columns = _window(len(view.columns), max((width - left) // 6, 1), best_column)
     size = min((width - left) // max(len(columns), 1), 14)
     tall = 3 if 3 * len(rows) + 3 <= height else 1
     values = np.asarray(view.values, dtype=np.float64)
     merit = -values if view.lower_is_better else values
+    are_scores = np.abs(np.nan_to_num(values)).max(initial=0) < 10
+    spell = "{:.3f}".format if are_scores else format_number
     known = np.unique(merit[np.isfinite(merit)])
     # Shading by rank keeps one disastrous cell from flattening all the others.
     strength = np.searchsorted(known, merit) / max(len(known) - 1, 1)
@@ -33,7 +37,7 @@ def draw_heatmap(view: Heatmap, width: int, height: int, look: Look) -> list[Lin
             line = [Segment(padded(labels[i] * is_middle, left - 1, ">") + " ", look.muted)]
             for j in columns:
                 is_known, is_best = np.isfinite(values[i, j]), (i, j) == view.best
-                text = format_number(values[i, j], 3) + "★" * is_best if is_known else "·"
+                text = spell(values[i, j]) + "★" * is_best if is_known else "·"
                 paper = look.tint(3, round(1.4 * strength[i, j] - 0.15, 1)) if is_known else None
                 cell = padded(look.text(text) * is_middle, size, "^")
                 line.append(Segment(cell, style(None, paper, is_best)))
@@ -41,6 +45,11 @@ def draw_heatmap(view: Heatmap, width: int, height: int, look: Look) -> list[Lin
     names = "".join(padded(look.text(view.columns[j]), size, "^") for j in columns)
     axis = padded(look.text(view.x_label), len(columns) * size, "^")
     return lines + [[Segment(" " * left + text, look.muted)] for text in (names, axis)]
+
+
+def _transposed(view: Heatmap) -> Heatmap:
+    axes = (view.y_label, view.x_label, view.rows, view.columns, np.transpose(view.values))
+    return Heatmap(view.title, *axes, view.best and view.best[::-1], view.lower_is_better)
 
 
 def _window(count: int, room: int, centre: int) -> range:

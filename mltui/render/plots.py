@@ -18,6 +18,7 @@ from mltui.render.look import Look
 
 _CROWDED = 0.3  # With more points than this for each cell, a scatter becomes a density.
 _OWNERS = 200
+_ROOMY_HEIGHT = 14
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Lin
     y = Axis.covering([series.y for series in plot.series], plot.y_limits, plot.log_y)
     painter = _Painter(plot, look, x, y)
     heading = painter.heading(width, most_lines=1 + height // 8)
-    rows = max(height - len(heading) - 3, 2)
-    y_ticks = y.ticks(min(rows // 3 + 1, 7))
+    is_short = height < _ROOMY_HEIGHT
+    rows = max(height - len(heading) - 3 + is_short, 2)
+    y_ticks = y.ticks(min(max(rows // 3 + 1, rows * 2 // 3 if is_short else 0), 7))
     y_ticks = y_ticks if y_ticks[0] else ([0.5], [" "])
     gutter = max(map(len, y_ticks[1])) + 1
     columns = max(width - gutter, 4)
@@ -76,6 +78,10 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Lin
         [Segment(frame.below[1], look.muted)],
         [Segment(" " * (gutter + (columns - cell_len(name)) // 2) + name, look.muted)],
     ]
+    if is_short:  # The axis's name moves onto its line, to give the plot one more row.
+        name = f" {clipped(name, columns // 2)} "
+        rule = Segment(frame.below[0][: -cell_len(name)], look.faint)
+        axis = [[rule, Segment(name, look.muted)], axis[1]]
     return [*heading, *body, *axis], Area(gutter, len(heading), columns, rows, x, y)
 
 

@@ -40,7 +40,9 @@ def table_rows(table: Table, width: int, look: Look, wrap: bool = True) -> list[
         [look.text(name), *(look.text(text) for text in _formatted(name, column))]
         for name, column in zip(table.columns, columns, strict=True)
     ]
-    widths = _fitted([max(map(cell_len, column)) for column in cells], numeric, width)
+    widths = _fitted(
+        [max(map(cell_len, column)) for column in cells], numeric, width, 24 if wrap else 8
+    )
     lines = []
     for index, row in enumerate(zip(*cells, strict=True)):
         shade = look.muted if index == 0 else style(None)
@@ -53,6 +55,7 @@ def table_rows(table: Table, width: int, look: Look, wrap: bool = True) -> list[
                 text, *rest = ("".join(part.text for part in parts).rstrip() for parts in wrapped)
             is_verdict = index and table.columns[j] == "verdict"
             ink = look.verdict(text.split()[-1]) if is_verdict else shade
+            ink = look.ink(0) if index and table.columns[j] == "shape" else ink
             line.append(Segment(" " * _GAP * bool(j) + padded(text, size, "<>"[numeric[j]]), ink))
         indent = " " * (sum(widths[:-1]) + _GAP * (len(widths) - 1))
         lines.append([line, *([Segment(indent + text, shade)] for text in rest)])
@@ -85,17 +88,17 @@ def _number(value: float | None, is_score: bool) -> str:
 def _are_scores(values: Sequence[Cell]) -> bool:
     """Numbers around 1 get three decimals each, so that a column of them lines up."""
     sizes = [abs(value) for value in values if isinstance(value, float)]
-    return 0.1 <= max(sizes, default=0) < 10
+    return 0.01 <= max(sizes, default=0) < 10
 
 
-def _fitted(widths: list[int], numeric: list[bool], room: int) -> list[int]:
+def _fitted(widths: list[int], numeric: list[bool], room: int, least: int) -> list[int]:
     while len(widths) > 1 and sum(widths) + _GAP * (len(widths) - 1) > room:
-        # The last column can wrap and loses nothing, so it shrinks first.
-        if not numeric[len(widths) - 1] and widths[-1] > 24:
-            widths[-1] = max(24, room - sum(widths[:-1]) - _GAP * (len(widths) - 1))
+        # The last column matters least or can wrap, so it shrinks first.
+        if not numeric[len(widths) - 1] and widths[-1] > least:
+            widths[-1] = max(least, room - sum(widths[:-1]) - _GAP * (len(widths) - 1))
             continue
         widest = max(range(len(widths)), key=lambda j: 0 if numeric[j] else widths[j])
-        if numeric[widest] or widths[widest] <= 10:
+        if numeric[widest] or widths[widest] <= 17:
             widths = widths[:-1]
         else:
             widths[widest] -= 1
@@ -131,7 +134,7 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     are_counts = (values == values.round()).all() and values.max(initial=0) > 1
     is_score = _are_scores(values.tolist())
     numbers = [_number(int(v) if are_counts else v, is_score) for v in values.tolist()]
-    left = min(max(map(cell_len, labels), default=0), width * 2 // 5)
+    left = min(max(map(cell_len, labels), default=0), width // 2)
     right = max(map(len, numbers), default=0)
     cells = max(width - left - right - 3, 2)
     if bars.spreads is None:
@@ -148,6 +151,8 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
         ]
         for label, n, s in zip(labels, numbers, shapes, strict=True)
     ]
+    if 2 * count < room and bars.spreads is not None:
+        lines = [line for drawn in lines for line in ([], drawn)]
     hidden = [f"and {len(bars.labels) - count:,} more"] if count < len(bars.labels) else []
     footer = [clipped(look.text(text), width) for text in (*hidden, bars.axis) if text]
     indent = left + right + 2

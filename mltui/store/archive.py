@@ -14,7 +14,7 @@ from mltui import __version__
 from mltui.contract.errors import InputError, MltuiError
 from mltui.data import limits
 from mltui.store.atomic import replacing
-from mltui.store.codec import Codec, NewerModel
+from mltui.store.codec import Codec, ForeignModel
 
 _HEADER, _BODY, _CHECKSUM = "header.json", "body.json", "sha256"
 
@@ -79,8 +79,8 @@ class Format:
             if str(path) in str(error):
                 raise
             raise InputError(f"{path} is damaged or was altered: {error}") from None
-        except NewerModel:
-            raise InputError(f"{path} was written by a newer plugin. Upgrade to open it.") from None
+        except ForeignModel as error:
+            raise InputError(f"Cannot open {path}: {error}.") from None
         except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except (zipfile.BadZipFile, zlib.error, EOFError):

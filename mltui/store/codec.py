@@ -89,16 +89,16 @@ class Codec:
         return name
 
 
-class NewerModel(ValueError):
-    """The state was written by a later version of its plugin."""
+class ForeignModel(ValueError):
+    """The state was written by another version of its plugin."""
 
 
 def _rebuild(name: str, version: int, state: dict[str, Any]) -> Model:
     known = {_model_name(model): model for model in _descendants(Model)}
     if name not in known:
-        raise ValueError(f"no installed plugin defines the model {name}")
+        raise ForeignModel(f"no installed plugin defines its model, {name}. Train it again")
     if version > known[name].state_version:
-        raise NewerModel(name)
+        raise ForeignModel("it was written by a newer plugin. Upgrade to open it")
     model = known[name].from_state(state, version)
     model.check()
     return model

@@ -52,10 +52,11 @@ def load_predictor(path: Path) -> tuple[Predictor, dict[str, Any]]:
     header = MODEL_FORMAT.read_header(path)
     with MODEL_FORMAT.reading(path):
         if header["algorithm"] not in catalog().algorithms:
-            raise InputError(
-                f"{path} holds a {header['algorithm']} model. Install or enable its plugin, "
-                f"{header['plugin']} {header['plugin_version']}, to use it."
-            )
+            plugin, version = header["plugin"], header["plugin_version"]
+            remedy = f"Install or enable its plugin, {plugin} {version},"
+            if version == "file":
+                remedy = f"Pass --plugin {plugin}.py"
+            raise InputError(f"{path} holds a {header['algorithm']} model. {remedy} to use it.")
         predictor: Predictor = MODEL_FORMAT.read_body(path)
         _try_out(predictor)
     return predictor, header

@@ -53,7 +53,7 @@ def inspect_plugin(name: str, worker: Worker) -> Result:
 
 def _verdicts(algorithm: str, worker: Worker) -> list[Verdict]:
     rules = list(dict.fromkeys(check.name for check in checks_for(catalog().algorithm(algorithm))))
-    verdicts = []
+    verdicts: list[Verdict] = []
     for done, rule in enumerate(rules):
         announce(Progress(f"Checking {algorithm}", done, len(rules)))
         try:

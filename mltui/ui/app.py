@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import signal
+import traceback
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
@@ -48,6 +49,7 @@ class MltuiApp(App[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(n), f"tab('{name}')", show=False) for n, name in enumerate(TABS, 1)),
         Binding("escape", "step_back", "stop, or go back", show=False),
+        Binding("z", "zoom", "zoom"),
         Binding("ctrl+p", "menu('palette')", "find anything", key_display="^p"),
         Binding("y", "copy", "copy the command"),
         Binding("h", "menu('runs')", "past runs"),
@@ -92,6 +94,11 @@ class MltuiApp(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.workspace.close()
+
+    def _fatal_error(self) -> None:
+        """Textual's own report would print local variables, which hold the user's data."""
+        report = f"{traceback.format_exc()}\nmltui: an internal error. Finished runs are in `mltui runs`."
+        self.panic(Text(self.look.text(report)))
 
     def _load_catalog(self) -> None:
         from mltui.workflows.listings import shelf
@@ -169,6 +176,10 @@ class MltuiApp(App[None], inherit_bindings=False):
     def action_menu(self, name: str) -> None:
         if self.tab:
             getattr(import_module("mltui.ui.menus"), f"show_{name}")(self)
+
+    def action_zoom(self) -> None:
+        if self.tab:
+            self.tab.zoom()
 
     def action_copy(self) -> None:
         if self.tab and self.tab.command:

@@ -121,5 +121,5 @@ class Workspace:
         suited = [model.name for model in self.models]
         if self.request.model in suited or not suited:
             self.change()
-        else:  # The first is the baseline, which has nothing to show.
-            self.choose_model(suited[min(1, len(suited) - 1)])
+        else:  # A model with no settings, such as the baseline, has little to show.
+            self.choose_model(next((m.name for m in self.models if m.params), suited[0]))

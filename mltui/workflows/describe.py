@@ -21,7 +21,7 @@ from mltui.workflows.predict import row_form
 from mltui.workflows.sources import command_for, locate, open_table, with_target
 from mltui.workflows.summaries import describe_settings
 
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆"
 _BINS = 8
 
 

@@ -54,4 +54,6 @@ def illustrated(lesson_id: str) -> Result:
         views = [Text("", f"The figure could not be drawn. {error}")]
     document = {"id": lesson.id, "title": lesson.title, "section": lesson.section}
     document |= {"text": lesson.text, "figures": as_json(views)}
-    return Result("learn", lesson.title, "", document, [*views, Markdown("", lesson.text)])
+    keys = "The figure is live in the app, where the keys above work: run `mltui`, and press /."
+    text = Markdown("", lesson.text, note=keys)
+    return Result("learn", lesson.title, "", document, [*views, text])

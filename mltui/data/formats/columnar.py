@@ -1,6 +1,8 @@
 """Sources that already have named, typed columns: Parquet files, dicts and data frames."""
 
+import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +17,27 @@ def read_parquet(path: Path) -> RawTable:
     from arro3.io import read_parquet
 
     def batches() -> Iterator[list[Array]]:
-        try:
+        with _blaming_the_file():
             for batch in reader:
                 yield [readable(column) for column in batch.columns]
-        except Exception as error:  # Arrow raises nothing narrower.
-            raise InputError(f"A Parquet column cannot be read: {error}") from None
 
-    try:
+    with path.open("rb") as file:
+        file.seek(-4, os.SEEK_END)
+        if file.read() != b"PAR1":
+            raise InputError("The Parquet file is damaged or cut short: it has no footer.")
+    with _blaming_the_file():
         reader = read_parquet(str(path), batch_size=20_000)
-    except Exception as error:
-        raise InputError(f"The Parquet file is damaged: {error}") from None
     return RawTable(list(reader.schema.names), batches(), ["Parquet"])
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # Arrow panics on a damaged file, and a panic is no Exception.
+        raise InputError(f"The Parquet file cannot be read: {error}") from None
 
 
 def read_columns(data: Any) -> RawTable:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from mltui.contract.errors import InputError
+from mltui.contract.findings import Finding
 from mltui.contract.progress import Progress, announce
 from mltui.data import limits
 from mltui.data.cells import RawTable
@@ -27,7 +28,8 @@ _BLOCK = 1 << 16
 
 
 def read_text(path: Path, request: Request) -> RawTable:
-    encoding = request.encoding or _detect_encoding(path)
+    evidence = _telling_bytes(path)
+    encoding = request.encoding or _guess_encoding(evidence)
     lines = _lines(path, encoding)
     head = list(islice(lines, 60))
     start = "".join(head)[:_BLOCK]
@@ -46,9 +48,10 @@ def read_text(path: Path, request: Request) -> RawTable:
     table = find_table(_rows(chain(head, lines), separator), request)
     table.separator = separator
     table.notes.insert(0, f"text separated by {_SEPARATORS.get(separator, repr(separator))}")
-    word = re.search(r"\w*[^\x00-\x7f]\w*", start)
-    if word and not encoding.lower().startswith("utf"):
-        table.notes.append(f"encoding {encoding}, as in '{word[0][:20]}'")
+    word = re.search(r"\w{0,9}[^\x00-\x7f]\w{0,9}", evidence.decode(encoding, "replace"))
+    if word and not request.encoding and not encoding.lower().startswith("utf"):
+        message = f"Read as {encoding}, as in '{word[0]}'. If that looks wrong, set --encoding."
+        table.findings.append(Finding("encoding", message, (), "preprocessing"))
     return table
 
 
@@ -58,18 +61,28 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
     return gzip.open(file) if is_gzip else file  # type: ignore[return-value]
 
 
-def _detect_encoding(path: Path) -> str:
-    import chardet
+def _telling_bytes(path: Path) -> bytes:
+    """What tells encodings apart: the cells beyond ASCII, or for UTF-16 the start of the file.
 
-    # Only the start and the lines beyond ASCII tell encodings apart, so only those are kept.
-    evidence = bytearray()
+    Given a whole table, chardet is misled by all the ASCII, and memory would not be bounded.
+    """
+    evidence = b""
     with path.open("rb") as file, _unpacked(file) as stream:
         while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
-            if not evidence or (len(evidence) < 16 * _BLOCK and not block.isascii()):
-                evidence += block
+            if stream.tell() == len(block) and b"\0" in block:
+                evidence = block
+            elif len(evidence) < _BLOCK and not block.isascii():
+                cells = re.split(rb"[,;\t\r\n]", block)
+                evidence += b"".join(cell + b" " for cell in cells if not cell.isascii())
             limits.require_within(
                 stream.tell(), limits.UNPACKED_BYTES, "bytes of text", "Use a sample of the rows."
             )
+    return evidence
+
+
+def _guess_encoding(evidence: bytes) -> str:
+    import chardet
+
     guess = chardet.detect(
         evidence, max_bytes=len(evidence) or 1, prefer_superset=True, include_encodings=_ENCODINGS
     )

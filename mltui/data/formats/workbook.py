@@ -29,7 +29,8 @@ def read_workbook(path: Path, request: Request) -> RawTable:
             wanted = request.sheet if request.sheet in names else by_number.get(request.sheet)
             names = [match_name(wanted or request.sheet, names, "sheet")]
         # A cover or a page of notes often comes first; the data is on the fullest sheet.
-        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     except CalamineError as error:
         raise InputError(f"This is not a workbook that can be read: {error}.") from None
     rows = ([_text(cell) for cell in row] for row in sheet.iter_rows()) if sheet.height else ()

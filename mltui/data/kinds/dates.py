@@ -23,6 +23,7 @@ _CLOCK = re.compile(
     r" ?(?:Z|UTC|GMT)?([-+]\d\d:?\d\d)?$",
     re.I,
 )
+_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.I)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|[-/](\d\d)|(\d\d)(\d\d))")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -68,6 +69,8 @@ def date_order(texts: Sequence[str]) -> tuple[str, str]:
 
 
 def _as_iso(text: str, order: str) -> str:
+    if _SERIAL.fullmatch(text):  # A spreadsheet's count of days, with 1970 starting at 25,569.
+        return str(np.datetime64(round((float(text) - 25_569) * 86_400), "s"))
     text = _WEEKDAY.sub("", " ".join(text.split()))
     time = ""
     if clock := _CLOCK.search(text):

@@ -25,7 +25,9 @@ _ID_NAME = re.compile(
     r"|[a-z]I[Dd]$"
 )
 _NUMBERING_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|number|code)\.?$", re.I)
-_DATE_NAME = re.compile(r"date|datum|day|fecha", re.I)
+_DATE_NAME = re.compile(
+    r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|[a-z]date$|^(?:day|tag)$", re.I
+)
 # Leading zeros, or more digits than a float can hold.
 _CODE = re.compile(r"^\s*(?:0\d+|\d{17,})\s*$", re.M)
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -95,8 +97,8 @@ class _Typist:
         return float(np.mean(~np.isnan(values))) if len(values) else 0.0
 
     def _may_be_date(self) -> bool:
-        """20260308 is a date only if the column's name says so."""
-        digits = all(text.strip().isdecimal() for text in self.probe)
+        """20260308, or a spreadsheet's 46089, is a date only if the column's name says so."""
+        digits = all(text.strip().replace(".", "", 1).isdecimal() for text in self.probe)
         return not digits or bool(_DATE_NAME.search(self.name))
 
     def _plain_numbers(self) -> Column | None:

@@ -1,6 +1,7 @@
 """Labels: one level for all the ways in which the same thing was typed."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ _ANSWERS = {
     **dict.fromkeys(("false", "no", "n", "f", "falsch", "nein", "faux", "non"), "false"),
 }
 _DIGITS = {"1": "true", "0": "false"}
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
 
 
@@ -24,7 +26,7 @@ def merge_spellings(
     A label is shown in its commonest spelling.
     """
     shown = [_clean(spelling) for spelling in spellings]
-    keys = [label.casefold() for label in shown]
+    keys = [_key(label, missing) for label in shown]
     if all(key in _ANSWERS or key in missing for key in keys):
         keys = [_ANSWERS.get(key, key) for key in keys]
     commonest: dict[str, str] = {}
@@ -43,18 +45,24 @@ def merge_spellings(
 
 def match_labels(labels: Sequence[str], known: Sequence[str]) -> Ints:
     """Each label's index among `known`, whatever its spelling, or -1."""
-    position = {_clean(label).casefold(): index for index, label in enumerate(known)}
+    position = {_key(_clean(label)): index for index, label in enumerate(known)}
     answers = _ANSWERS | _DIGITS
     if position.keys() <= answers.keys():
         meaning = {answers[key]: index for key, index in position.items()}
         position |= {word: meaning[sense] for word, sense in answers.items() if sense in meaning}
-    found = [position.get(_clean(label).casefold(), -1) for label in labels]
+    found = [position.get(_key(_clean(label)), -1) for label in labels]
     return np.array(found, dtype=np.int64)
 
 
 def _clean(spelling: str) -> str:
-    label = tidy(spelling)
+    label = tidy(_COLOUR_CODE.sub("", spelling) if "\x1b" in spelling else spelling)
     if len(label) > 2 and label[0] == label[-1] == '"':
         label = label[1:-1]
     whole = label.endswith("0") and _WHOLE.fullmatch(label)
     return whole[1] if whole else label
+
+
+def _key(label: str, missing: Collection[str] = ()) -> str:
+    """What spellings of one label have in common, whatever their case, width or full stop."""
+    key = (label if label.isascii() else unicodedata.normalize("NFKC", label)).casefold()
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() and key not in missing else key

@@ -5,6 +5,7 @@ than running it on each cell.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from mltui.data.cells import Cells, text_array
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr\.?"
 _MEASURE = r"°[CF]?|[^\W\d_]{1,5}[23]?(?:/[a-z]{1,2})?"
 _UNIT = re.compile(rf"^[-+(]? ?({_CURRENCY})|[\d)] ?({_CURRENCY}|%|{_MEASURE})\)?$", re.M)
-_LOOKALIKES = {"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"}
+_LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,10 @@ def without_unit(spellings: Sequence[str]) -> tuple[str, str, list[int]]:
     text = "\n".join(
         [spelling.strip(" \t\r\n\u00a0\"'").replace("\n", "?") for spelling in spellings]
     )
-    if not re.search(r"[^\d.,\n]", text):
+    if not re.search(r"[^0-9.,\n]", text):
         return text, "", []
+    if not text.isascii():  # Wide digits and narrow spaces become plain ones, but 10² is not 102.
+        text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)[²³½¼¾]", "?", text))
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
     units = Counter(before or after for before, after in _UNIT.findall(text[:100_000]))

@@ -34,6 +34,7 @@ class CompareTab(DataBoundTab):
         Binding("t", "open('train')", "train this", key_display="⏎"),
         Binding("u", "open('tune')", "tune this"),
         Binding("s", "save", "save this"),
+        Binding("m", "rules", "rules and models"),
         Binding("l", "lesson", "lesson"),
     ]
 
@@ -153,6 +154,9 @@ class CompareTab(DataBoundTab):
     def action_save(self) -> None:
         if self._model:
             self.ask_to_save(replace(self.workspace.request, model=self._model, params=()))
+
+    def action_rules(self) -> None:
+        (self.leaderboard if self.rules.has_focus else self.rules).focus()
 
     def action_lesson(self) -> None:
         self.app.open_lesson(self._model)

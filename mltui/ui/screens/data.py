@@ -26,6 +26,7 @@ from mltui.workflows.figures.columns import column_figure
 class DataTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "open", "open a file"),
+        Binding("s", "samples", "samples"),
         Binding("t", "target", "target"),
         Binding("space", "use", "use or drop"),
         Binding("k", "kind", "kind"),
@@ -113,6 +114,7 @@ class DataTab(DataBoundTab):
     @on(Menu.Chosen, "#samples")
     def _open_sample(self, event: Menu.Chosen) -> None:
         self.workspace.open(Request(event.key))
+        self.columns.focus()
 
     def on_form_changed(self, event: Form.Changed) -> None:
         self.workspace.change(**changes_for(event.name, event.value))
@@ -128,6 +130,9 @@ class DataTab(DataBoundTab):
             self.columns.focus()
 
         self.app.push_screen(PathPrompt("Open a file", opened))
+
+    def action_samples(self) -> None:
+        self.samples.focus()
 
     def action_reread(self) -> None:
         self.workspace.reread()

@@ -24,7 +24,6 @@ class Tab(Container):
 
     app: MltuiApp
     command = ""
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("z", "zoom", "zoom")]
 
     @property
     def workspace(self) -> Workspace:
@@ -40,10 +39,10 @@ class Tab(Container):
         """Esc undoes one thing, and says whether there was one."""
         was_zoomed = self.has_class("-zoomed")
         if was_zoomed:
-            self.action_zoom()
+            self.zoom()
         return was_zoomed
 
-    def action_zoom(self) -> None:
+    def zoom(self) -> None:
         self.toggle_class("-zoomed")
         if self.has_class("-zoomed"):
             next((pane for pane in self.query(".main") if pane.display), self).focus()

@@ -55,19 +55,21 @@ class TrainTab(DataBoundTab):
         self._asked: Request | None = None
         self._fitted: Request | None = None
         self._slow: set[tuple[object, str | None]] = set()
-        self._axes = ""
+        self._axes, self._subject = "", object()
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.models, self.settings, self.validation, classes="side")
-        yield Vertical(
-            self.gallery, Horizontal(self.metrics, self.findings, id="verdict", classes="aside")
-        )
+        yield self.gallery
+        yield Horizontal(self.metrics, self.findings, id="verdict", classes="aside")
+
+    def on_descendant_focus(self) -> None:
+        self.set_class(self.metrics.has_focus or self.findings.has_focus, "-judging")
 
     def take_focus(self) -> None:
         self.models.focus()
 
     def show_no_data(self, message: str) -> None:
-        self._asked, self._axes, self.gallery.current = None, "", ""
+        self._asked = None
         self._clear(message)
 
     def sync_with_data(self) -> None:
@@ -80,6 +82,9 @@ class TrainTab(DataBoundTab):
         self.settings.present(settings or ["This model has none."], dict(request.params))
         fields = validation_fields(request, workspace.facts)
         self.validation.present(fields, values_of(request, fields))
+        if (subject := (request.data, request.target, workspace.facts["task"])) != self._subject:
+            self._subject, self._axes, self.gallery.current = subject, "", ""
+            self._clear("")
         if request != self._asked:
             if (request.data, request.model) in self._slow and request != self._fitted:
                 self._asked = None

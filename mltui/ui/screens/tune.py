@@ -98,7 +98,7 @@ class TuneTab(DataBoundTab):
 
     def on_form_changed(self) -> None:
         points = math.prod(len(values.split(",")) for values in self._typed.values())
-        fits = f"{points:,} × {self._folds} folds = {points * self._folds:,} fits"
+        fits = f"{points:,} × {self._folds} = {points * self._folds:,} fits"
         self.grid.label(hint=fits if self._folds and self._typed else "")
         listing = "".join(
             f"\n  {name}: {values.replace(',', ', ')}" for name, values in self._typed.items()

@@ -81,8 +81,8 @@ class KeyBar(Bar):
         look = self.app.look
 
         def hint(key: str, action: str) -> Text:
-            named = Text(look.text(key), style(look.color(1), bold=True))
-            return named + Text(look.text(f" {action}  "), look.muted)
+            named = look.text(key), style(look.color(1), bold=True)
+            return Text.assemble(named, (look.text(f" {action}  "), look.muted))
 
         line, last = Text(), hint("?", "help") + hint("q", "quit")
         last.rstrip()

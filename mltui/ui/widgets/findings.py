@@ -31,6 +31,7 @@ class Findings(Menu):
             for f in self.findings
         ]
         self.label(f"Findings: {len(shown)}" if shown else "Findings")
+        self.set_class(not shown, "-empty")
         if shown:
             self.fill(
                 lambda width, look: [

@@ -1,16 +1,18 @@
 """A form made from declared settings: arrows step a value, and Enter types one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from mltui.contract.params import Param, Value, spell
-from mltui.render.layout import clipped, padded
+from mltui.render.layout import clipped, lines_of, padded
 from mltui.render.look import Look, style
 from mltui.ui.screens.dialogs import Picker, Prompt
 from mltui.ui.widgets.menu import Menu, Row, names
@@ -63,16 +65,23 @@ class Form(Menu):
                 rows += names([(None, entry)])(width, look)
                 continue
             label, value = labels[entry.name], shown[entry.name]
+            ink = style(look.color(0))
+            if self.values[entry.name] != entry.default:
+                ink = style(look.color(1), bold=True)
+            if entry.kind == "text" and cell_len(label + value) + 5 > width and not entry.choices:
+                below = lines_of(Text(re.sub(",(?! )", ", ", value), ink), width - 2)[:3]
+                indented = ([Segment("  "), *line] for line in below)
+                rows.append((entry.name, [[Segment(clipped(label, width))], *indented]))
+                continue
             # The value gives way to its label only past the middle.
             room = max(width - cell_len(label) - 5, width // 2 - 4)
             value = clipped(value, room)
             gap = min(widest, width - cell_len(value) - 5)
             arrows = "  " if entry.kind == "text" and not entry.choices else look.text("◂▸")
-            is_changed = self.values[entry.name] != entry.default
             line = [
                 Segment(padded(label, gap) + " "),
                 Segment(arrows[0] + " ", look.faint),
-                Segment(value, style(look.color(1 if is_changed else 0), bold=is_changed)),
+                Segment(value, ink),
                 Segment(" " + arrows[1], look.faint),
             ]
             rows.append((entry.name, [line]))

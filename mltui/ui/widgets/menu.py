@@ -96,6 +96,7 @@ class Menu(Pane):
             self.scroll_to_region(Region(0, top, 1, span.stop - top), animate=False, immediate=True)
 
     def on_resize(self) -> None:
+        self.scroll_to(y=0, animate=False, immediate=True)
         self.call_after_refresh(self._reveal)
 
     def on_focus(self) -> None:

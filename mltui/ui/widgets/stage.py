@@ -54,7 +54,7 @@ class Stage(Figure):
 
     def start_pointing(self) -> None:
         if self.area:
-            self._cursor = self.area.x.value(0.5), self.area.y.value(0.5)
+            self._cursor = self._scene.cursor or (self.area.x.value(0.5), self.area.y.value(0.5))
             self._held = None
             self.focus()
             self.post_message(self.Pointed(self._cursor))

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mltui.contract.arrays import Floats
-from mltui.contract.views import Bars, Plot, Series, Text, View
+from mltui.contract.arrays import Floats, Ints
+from mltui.contract.views import Bars, Heatmap, Plot, Series, Text, View
 from mltui.data.encoders import Number
 from mltui.data.problem import guess_task
 from mltui.data.request import Request
@@ -28,13 +28,15 @@ def column_figure(request: Request, name: str) -> View:
     ) == "classification" or target.labels is not None
     x, y = column.take(rows), target.take(rows)
     if column.labels is not None or (column is target and has_classes):
-        return _by_level(x.as_category(), None if column is target else y, has_classes)
+        return _by_level(
+            x.as_category(), None if column is target or x.kind != "category" else y, has_classes
+        )
     values = Number.values(x, np.arange(len(rows)))
     if column is target:
         return _spread(name, {"": values}, values)
     if has_classes:
         y = y.as_category()
-        commonest = sorted(np.argsort(-np.bincount(y.values))[:6].tolist())
+        commonest = sorted(_commonest(y, 6).tolist())
         groups = {(y.labels or ())[code]: values[y.values == code] for code in commonest}
         return replace(_spread(name, groups, values), title=f"{name} for each {target.name}")
     some = sample_of(len(rows))
@@ -53,18 +55,27 @@ def _spread(name: str, groups: dict[str, Floats], values: Floats) -> Plot:
     return Plot(f"The spread of {name}", name, "rows", series)
 
 
-def _by_level(column: Column, target: Column | None, has_classes: bool) -> Bars:
+def _by_level(column: Column, target: Column | None, has_classes: bool) -> View:
     counts = np.bincount(column.values)
-    levels = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), 30)]
-    axis, values = "rows", counts.astype(np.float64)
-    if target is not None and column.kind == "category":
-        axis, y = f"mean {target.name}", target.values
-        if has_classes:
-            target = target.as_category()
-            sizes = np.bincount(target.values)
-            code = int(sizes.argmax() if len(sizes) > 2 else sizes.argmin())
-            axis, y = f"share that is {(target.labels or ())[code]}", target.values == code
-        values = np.bincount(column.values, y) / np.maximum(counts, 1)
-        levels = levels[np.argsort(-values[levels], kind="stable")]
-    labels = [(column.labels or ())[code][:60] for code in levels.tolist()]
-    return Bars(f"{axis[0].upper()}{axis[1:]} by {column.name}", labels, values[levels])
+    levels = _commonest(column, 30)
+    if target is None:
+        return Bars(f"Rows by {column.name}", _labels(column, levels), counts[levels].tolist())
+    if has_classes:
+        target = target.as_category()
+        classes = np.sort(_commonest(target, 8))
+        table = [np.bincount(column.values, target.values == code) for code in classes]
+        shares = np.round(100 * np.transpose(table)[levels] / counts[levels, None])
+        axes = (target.name, column.name, _labels(target, classes), _labels(column, levels))
+        return Heatmap(f"{target.name} by {column.name}, in percent of each row", *axes, shares)
+    means = np.bincount(column.values, target.values) / np.maximum(counts, 1)
+    levels = levels[np.argsort(-means[levels], kind="stable")]
+    return Bars(f"Mean {target.name} by {column.name}", _labels(column, levels), means[levels])
+
+
+def _commonest(column: Column, most: int) -> Ints:
+    counts = np.bincount(column.values)
+    return np.argsort(-counts, kind="stable")[: min(int(np.count_nonzero(counts)), most)]
+
+
+def _labels(column: Column, codes: Ints) -> list[str]:
+    return [(column.labels or ())[code][:60] for code in codes.tolist()]

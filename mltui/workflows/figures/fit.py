@@ -114,7 +114,7 @@ def regions_plot(
     grid = np.meshgrid(np.linspace(*x_limits, _GRID_COLUMNS), np.linspace(*y_limits, _GRID_ROWS))
     slice_ = typical_table(problem, {x: grid[0].ravel(), y: grid[1].ravel()})
     X = pipeline.recipe.matrix(slice_)
-    follows = len(problem.features) > 2 and not pipeline.recipe.sparse
+    follows = len(pipeline.recipe.features) > 2 and not pipeline.recipe.sparse
     if follows:
         _follow_the_axes(X, pipeline, problem, (x, y))
     chances = _as_probabilities(pipeline.of_matrix(X), len(problem.classes))

@@ -110,7 +110,7 @@ class NaiveBayes(Algorithm):
     name = "naive_bayes"
     title = "Naive Bayes"
     tasks = ("classification",)
-    sklearn = "GaussianNB / CategoricalNB / MultinomialNB"
+    sklearn = "GaussianNB, CategoricalNB, MultinomialNB"
     takes_missing = True
     takes_sparse = True
     takes_weights = True

@@ -160,7 +160,7 @@ class KNN(Algorithm):
     name = "knn"
     title = "k-nearest neighbours"
     tasks = ("regression", "classification")
-    sklearn = "KNeighborsClassifier / KNeighborsRegressor"
+    sklearn = "KNeighborsClassifier, KNeighborsRegressor"
     wants_scaled = True
     takes_weights = True
     thread_safe = True

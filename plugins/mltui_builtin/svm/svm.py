@@ -31,7 +31,7 @@ class SVM(Algorithm):
     name = "svm"
     title = "Support vector machine"
     tasks = ("regression", "classification")
-    sklearn = "SVC / SVR"
+    sklearn = "SVC, SVR"
     wants_scaled = True
     takes_sparse = True
     takes_weights = True

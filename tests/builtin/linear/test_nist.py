@@ -1,12 +1,16 @@
 """Correct digits on NIST's Statistical Reference Datasets, which are kept outside the project."""
 
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
-from mltui_builtin.linear import Linear, Nonlinear, Polynomial
+from mltui.cli.main import cli
+from mltui.cli.output import Output
+from mltui.jobs.worker import Worker
 from tests.builtin.linear import tables as t
 
 NIST = t.REPO.parent / "shared" / "nist"
@@ -15,13 +19,21 @@ if not NIST.is_dir():
 CERTIFIED = json.loads((NIST / "certified.json").read_text())
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_worker_for_all_commands(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLTUI_HOME", str(tmp_path_factory.mktemp("home")))
+        with Worker() as worker:
+            patch.setattr(Output, "worker", lambda _: nullcontext(worker))
+            yield
+
+
 def coefficients(case, model, **params):
-    frame = pd.read_csv(NIST / case["file"], dtype=str).astype(float)
-    if case.get("response") == "log(y)":
-        frame["y"] = np.log(frame["y"])
-    data = t.encode(frame[[*case["predictors"], "y"]])
-    algorithm = {a.name: a for a in (Linear, Polynomial, Nonlinear)}[model](**params)
-    return pd.DataFrame(t.terms(algorithm.fit(data), data).values())
+    command = ["train", str(NIST / case["file"]), "-t", "y", "-m", model, "--cv", "none", "--json"]
+    command += [f"--param={name}={value}" for name, value in params.items()]
+    command += ["--log-target"] * (case.get("response") == "log(y)")
+    done = CliRunner().invoke(cli, command, catch_exceptions=False)
+    return pd.DataFrame(json.loads(done.stdout)["coefficients"])
 
 
 def digits(ours, certified):

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+import mltui
+from mltui.catalog import catalog
+
+RANDOM = np.random.default_rng(0)
+X, OTHER, NOISE = RANDOM.normal(size=(3, 300))
+LABEL = np.where(X + NOISE > 0, "yes", "no")
+
+
+def codes(y, model, extra=None, **options):
+    report = mltui.train({"x": X, "other": OTHER, **(extra or {}), "y": y}, "y", model, **options)
+    assert all(finding.lesson in catalog().lessons for finding in report.findings)
+    return {finding.code for finding in report.findings}
+
+
+def test_a_healthy_fit_has_no_findings():
+    assert codes(2 * X + NOISE, "linear") == codes(LABEL, "logistic") == set()
+    assert not mltui.train("penguins", model="logistic").findings
+
+
+@pytest.mark.parametrize(
+    ("code", "y", "model", "options"),
+    [
+        ("overfitting", X + NOISE, "knn", {"params": {"n_neighbors": 1}}),
+        ("underfitting", X**2 + 0.3 * X, "linear", {}),
+        ("no_better_than_baseline", NOISE, "linear", {}),
+        ("no_better_than_baseline", np.where(NOISE > 0, "a", "b"), "logistic", {}),
+        ("unstable_folds", X + 40 * (np.arange(300) == 7), "linear", {}),
+        ("rare_class_missed", np.where(X + 2 * NOISE > 3, "a", "b"), "logistic", {}),
+        ("not_converged", LABEL, "logistic", {"params": {"max_iter": 1}}),
+        ("rows_set_aside", np.where(NOISE > 2, np.nan, X + NOISE), "linear", {}),
+    ],
+)
+def test_each_finding(code, y, model, options):
+    assert code in codes(y, model, **options)
+
+
+@pytest.mark.parametrize(
+    ("y", "giveaway"),
+    [
+        (X + NOISE, 1.19 * (X + NOISE).round(3)),
+        (X + NOISE, np.exp(X + NOISE)),
+        (LABEL, np.where(LABEL == "yes", RANDOM.choice(["refund", "churn"], 300), "stayed")),
+        (LABEL, np.where(LABEL == "yes", RANDOM.uniform(1, 9, 300), np.nan)),
+        (LABEL, np.where(LABEL == "yes", RANDOM.uniform(1, 9, 300), 0)),
+    ],
+)
+def test_a_column_that_gives_the_target_away_is_named_first(y, giveaway):
+    report = mltui.train({"x": X, "after": giveaway, "y": y}, "y", "decision_tree")
+    assert (report.findings[0].code, report.findings[0].columns) == ("leak", ("after",))
+
+
+def test_a_file_sorted_by_its_target_gives_nothing_away():
+    order = np.argsort(LABEL)
+    data = {"few": (OTHER[order] > 0) * 1.5, "rare": np.arange(300) == 5, "y": LABEL[order]}
+    assert "leak" not in {finding.code for finding in mltui.train(data, "y", "logistic").findings}
+
+
+@pytest.mark.parametrize("sample", catalog().samples)
+def test_no_sample_has_a_leak(sample):
+    assert "leak" not in {finding.code for finding in mltui.describe(sample).findings}

@@ -1,0 +1,249 @@
+"""Finding the table, typing its columns, and refusing what cannot be read."""
+
+import gzip
+
+import numpy as np
+import pytest
+
+import mltui
+from mltui.data import limits
+from mltui.data.request import Request
+from mltui.workflows.sources import open_table
+
+
+@pytest.fixture
+def read(write):
+    return lambda text, **options: open_table(Request.from_keywords(write(text), options))
+
+
+@pytest.fixture
+def column(read):
+    def read_column(cells, name="x", **options):
+        rows = "".join(f'"{cell}",{"ab"[i % 2]}\n' for i, cell in enumerate(cells))
+        return read(f"{name},other\n{rows}", header=True, **options).columns[0]
+
+    return read_column
+
+
+def cells(table):
+    return [[column.cell(row) for column in table.columns] for row in range(table.n_rows)]
+
+
+def names(table):
+    return [column.name for column in table.columns]
+
+
+def test_without_a_header_columns_are_numbered(read):
+    table = read("5.1,3.5,setosa\n4.9,3,setosa\n6.2,2.9,virginica\n")
+    assert (names(table), table.n_rows) == (["c1", "c2", "c3"], 3)
+    assert read("low,two\nlow,four\nhigh,two\n").n_rows == 3
+    assert names(read("a,b\n1,2\n", no_header=True)) == ["c1", "c2"]
+
+
+def test_years_can_be_names(read):
+    assert names(read("place,2019,2020,2021\nOslo,4,9,2\nLima,7,1,8\n"))[1] == "2019"
+
+
+def test_unnamed_and_repeated_names_are_made_unique(read):
+    table = read(",x,x,x_2\n7,1,2,3\n9,4,5,6\n")
+    assert names(table) == ["c1", "x", "x_3", "x_2"]
+    assert "c1 and x_3" in table.notes[-1]
+
+
+def test_short_rows_are_filled_and_reported(read):
+    table = read("a,b,c\n1,2,3\n4,5\n7,8,9\n")
+    assert cells(table)[1] == ["4", "5", ""]
+    assert "line 3" in table.findings[0].message
+
+
+def test_an_overlong_row_is_refused_by_its_line_number(read):
+    with pytest.raises(mltui.InputError, match="Line 4 has 3 cells"):
+        read('a,b\n"two\nlines",2\nx,4,5\ny,6\n')
+
+
+def test_an_unclosed_quote_swallows_no_rows(read):
+    with pytest.raises(mltui.InputError, match="Line 3 has a quote"):
+        read('a,b\nx,1\n"y,2\nz,3\n')
+
+
+def test_units_repeated_headers_and_subtotals_are_skipped_and_reported(read):
+    table = read("a,b\n(kg),(m)\n1,2\n3,9\nSubtotal,11\na,b\n5,6\n")
+    assert cells(table) == [["1", "2"], ["3", "9"], ["5", "6"]]
+    assert len(table.findings) == 3
+
+
+def test_a_total_in_any_language_is_found_by_its_sums(read):
+    rows = "".join(f"{'ab'[i % 2]},{i * 3},{i + 0.5}\n" for i in range(1, 7))
+    assert read(f"k,n,m\n{rows}Yhteensä,63,24\n").n_rows == 6
+    assert read(f"k,n,m\n{rows}Yhteensä,63,2\n").n_rows == 7
+
+
+def test_total_can_be_an_ordinary_label(read):
+    assert read("loss,n\nTotal,1\nPartial,5\nTotal,3\n").n_rows == 3
+
+
+def test_one_column_with_decimal_commas(read):
+    assert cells(read("price\n1,5\n2,25\n10\n")) == [["1.5"], ["2.25"], ["10"]]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "expected"),
+    [
+        (["1,234", "2,5"], [1.234, 2.5]),
+        (["1,234", "2.5"], [1234, 2.5]),
+        (["1,234", "1,234,567"], [1234, 1234567]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["1.234", "5.678"], [1.234, 5.678]),
+        (["1,23,456", "7"], [123456, 7]),
+        (["1.5", "2,5"], [1.5, 2.5]),
+        (["12-", "(3)", "+4"], [-12, -3, 4]),
+        (["5%", "12.5 %"], [0.05, 0.125]),
+        (["３９.５", "4"], [39.5, 4]),
+    ],
+)
+def test_numbers(column, spellings, expected):
+    assert column(spellings).settled().values.tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("odd", ["5 lb", "about 5", "inf", "10²"])
+def test_a_stray_cell_is_missing_and_named_rather_than_misread(column, odd):
+    read = column([f"{i}.5 kg" for i in range(9)] + [odd])
+    assert read.kind == "number"
+    assert np.isnan(read.values[-1])
+    assert odd in read.findings[0].message
+
+
+def test_a_suffix_beside_plain_numbers_is_not_dropped(column):
+    assert np.isnan(column([*range(500, 509), "5k"]).values[-1])
+
+
+@pytest.mark.parametrize(
+    ("spellings", "flag", "answer", "first"),
+    [
+        (["1,234", "987", "5,000"], "decimal", "point", "1234"),
+        (["1,234", "987", "5,000"], "decimal", "comma", "1.234"),
+        (["01/02/2024", "03/04/2024"], "dates", "dmy", "2024-02-01"),
+        (["01/02/2024", "03/04/2024"], "dates", "mdy", "2024-01-02"),
+    ],
+)
+def test_what_a_column_cannot_settle_is_asked(column, spellings, flag, answer, first):
+    with pytest.raises(mltui.InputError, match=f"{spellings[0]} could .* --{flag}"):
+        column(spellings).settled()
+    assert column(spellings, **{flag: answer}).settled().cell(0) == first
+
+
+def test_other_columns_settle_a_doubtful_one(read):
+    assert cells(read("a;b\n1.234;2,5\n987;3\n"))[0] == ["1234", "2.5"]
+    assert cells(read("a,b\n01/02/2024,25/02/2024\n03/04/2024,\n"))[0][0] == "2024-02-01"
+    assert read("a;b\n1.234;x\n987;y\n").columns[0].question
+
+
+def test_a_doubtful_column_stops_training_only_if_it_is_used(write):
+    path = write("when,x,y\n" + "".join(f"0{i}/01/2024,{i}.5,{i * i}.5\n" for i in range(1, 10)))
+    with pytest.raises(mltui.InputError, match="--dates"):
+        mltui.train(path, "y", "linear")
+    assert mltui.train(path, "y", "linear", drop="when").features == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "spellings", "kind"),
+    [
+        ("x", [f"A{i:04}" for i in range(20)], "id"),
+        ("customer_id", [7 * i + 100 for i in range(20)], "id"),
+        ("x", range(1, 21), "id"),
+        ("x", [7 * i + 100 for i in range(20)], "number"),
+        ("paid", [7 * i + 100 for i in range(20)], "number"),
+        ("store_id", [i % 3 + 5 for i in range(20)], "category"),
+        ("x", [f"0{i % 3}123" for i in range(20)], "category"),
+        ("x", [f"{10**18 + i}" for i in range(20)], "id"),
+        ("x", [f"the parcel came {i} days late" for i in range(20)], "text"),
+        ("x", ["very high cost", "very low cost"] * 10, "category"),
+        ("order_date", [46089 + 2 * i for i in range(20)], "date"),
+        ("salary", [46089 + 2 * i for i in range(20)], "number"),
+    ],
+)
+def test_kinds(column, name, spellings, kind):
+    assert column(spellings, name).kind == kind
+
+
+def test_labels_merge_under_their_commonest_spelling(column):
+    read = column(["Oslo", "Oslo", " oslo", "OSLO.", "none", "?", "Ｏｓｌｏ"])
+    assert read.labels == ["none", "Oslo"]
+    assert read.values.tolist() == [1, 1, 1, 1, 0, -1, 1]
+
+
+def test_a_missing_token_can_be_for_one_column(read):
+    text = "a,b\n-999,-999\n1.5,2\n-999.0,3\n"
+    assert cells(read(text, missing="a=-999")) == [["", "-999"], ["1.5", "2"], ["", "3"]]
+    assert cells(read(text, missing="-999"))[0] == ["", ""]
+
+
+def test_dates_give_a_trend_and_their_cycles():
+    days = np.datetime64("2020-01-01") + np.arange(900)
+    weekend = (np.arange(900) + 2) % 7 >= 5
+    report = mltui.train({"day": days, "y": 0.01 * np.arange(900) + 5 * weekend}, "y", "linear")
+    terms = {term["term"]: term["estimate"] for term in report.coefficients}
+    assert terms["day"] == pytest.approx(3.652425)
+    assert terms["day weekday=Sat"] == pytest.approx(5)
+
+
+def test_rare_categories_are_pooled():
+    labels = ["a"] * 20 + ["b"] * 20 + [f"rare{i // 2}" for i in range(40)]
+    report = mltui.train({"k": labels, "y": np.arange(80) * 1.5}, "y", "ridge")
+    assert {term["term"] for term in report.coefficients} == {
+        "intercept",
+        "k=a",
+        "k=b",
+        "k=(other)",
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"a,b\n", "no rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "binary"),
+        (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "cut short"),
+        (b"PK\x03\x04nonsense", "not a workbook"),
+        (b"PAR1nonsense", "damaged"),
+        (b'[{"a": 1},\n{"a": }]', "Line 2 is not valid JSON"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b"a,b\n1," + b"x" * 1_000_001, "limit of 1,000,000 characters"),
+        (b"a," * 20_001 + b"\n" + b"1," * 20_001, "Too many columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files_are_refused_with_the_cause(read, content, cause):
+    with pytest.raises(mltui.InputError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("CELLS", "cells"),
+        ("UNPACKED_BYTES", "bytes"),
+        ("CLASSES", "classes"),
+        ("MATRIX_CELLS", "spread"),
+    ],
+)
+def test_limits_are_enforced(write, monkeypatch, limit, cause):
+    path = write(
+        gzip.compress(("x,y\n" + "".join(f"{i}.5,c{i % 4}\n" for i in range(40))).encode())
+    )
+    monkeypatch.setattr(limits, limit, 3)
+    with pytest.raises(mltui.InputError, match=f"Too many .*{cause}.* the limit is 3"):
+        mltui.train(path, "y", "naive_bayes")
+
+
+def test_a_late_accent_decides_the_encoding(write):
+    table = open_table(
+        Request(write("a,b\n" + "plain,1\n" * 40_000 + "Köln,2\n", encoding="cp1252"))
+    )
+    assert table.columns[0].labels == ["Köln", "plain"]
+
+
+def test_a_late_decimal_comma_decides_the_whole_column(read):
+    table = read("a;b\n" + "1,234;x\n" * 60_000 + "2,5;y\n")
+    assert table.columns[0].settled().values[[0, -1]].tolist() == [1.234, 2.5]
