@@ -9,7 +9,7 @@ run: .venv/.has-
 	$(BIN)/mltui
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.has-test
 	$(BIN)/ruff check .

@@ -97,8 +97,8 @@ class MltuiApp(App[None], inherit_bindings=False):
 
     def _fatal_error(self) -> None:
         """Textual's own report would print local variables, which hold the user's data."""
-        report = f"{traceback.format_exc()}\nmltui: an internal error. Finished runs are in `mltui runs`."
-        self.panic(Text(self.look.text(report)))
+        report = "mltui: an internal error. Finished runs are in `mltui runs`."
+        self.panic(Text(self.look.text(f"{traceback.format_exc()}\n{report}")))
 
     def _load_catalog(self) -> None:
         from mltui.workflows.listings import shelf

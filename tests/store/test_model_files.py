@@ -1,5 +1,6 @@
 import io
 import json
+import operator
 import subprocess
 import sys
 import zipfile
@@ -28,7 +29,7 @@ def test_every_algorithm_predicts_identically_in_a_new_process(tmp_path):
 import json, pathlib, sys, mltui
 rows = json.load(sys.stdin)
 found = {p.name: mltui.load_model(p).predict_columns(rows) for p in pathlib.Path().iterdir()}
-print(json.dumps({name: {k: c.tolist() for k, c in columns.items()} for name, columns in found.items()}))
+print(json.dumps(found, default=list))
 """
     command = [sys.executable, "-c", script]
     done = subprocess.run(
@@ -144,9 +145,8 @@ def test_no_tampering_with_an_array_reaches_a_kernel(name, tmp_path):
         for tampered in (*wild, array[:-1], array.ravel()[None], array.astype(np.float16)):
             content = io.BytesIO()
             np.save(content, tampered)
-            path = rewritten(
-                name, lambda m, new={member: content.getvalue()}: m.update(new), tmp_path / "m"
-            )
+            change = operator.methodcaller("update", {member: content.getvalue()})
+            path = rewritten(name, change, tmp_path / "model")
             try:
                 assert len(mltui.load_model(path).predict(NEW_ROWS)) == 3
             except mltui.MltuiError:
