@@ -29,6 +29,7 @@ def paint_regions(canvas: Canvas, regions: Regions, look: Look) -> None:
         inside = np.abs(_resampled(regions.margin[:, :, None], height, width)[:, :, 0]) < 1
         dashes = np.add.outer(np.arange(height) // 2, np.arange(width) // 2) % 2 == 0
         canvas.stipple(_edges(inside) & dashes, look.shade("muted"), look.ascii)
+        canvas.chars[canvas.chars == ord(".")] = ord(":")  # In ASCII, tell it from the boundary.
     boundary = _edges(_resampled(chances, height, width).argmax(axis=2))
     canvas.stipple(boundary, look.shade("text"), look.ascii)
 

@@ -46,7 +46,8 @@ def draw(view: View, width: int, height: int, look: Look, titled: bool = True) -
     above = [[Segment(title, style(None, bold=True))]] if titled and title else []
     below = lines_of(StyledText(look.text(view.note), look.muted), width) if view.note else []
     if isinstance(view, Plot) and height - len(above) - len(below) < 14:
-        below = []  # The plot needs the room more.
+        short = clipped(look.text(view.note), width)  # The plot needs the room more.
+        below = [[Segment(short, look.muted)]] if below and height > 10 else []
     height -= len(above) + len(below)
     area = None
     match view:

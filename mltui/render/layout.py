@@ -32,6 +32,19 @@ def padded(text: str, width: int, align: str = "<") -> str:
     return " " * left + text + " " * (gap - left)
 
 
+def fitted(lines: list[Line], height: int, look: Look) -> list[Line]:
+    """Exactly `height` lines. If some had to go, the last says so."""
+    if len(lines) <= height or height <= 0:
+        return [*lines, *[[]] * height][: max(height, 0)]
+    sign = Segment(look.text(" … z shows more"), look.muted)
+    widest = max(map(Segment.get_line_length, lines))
+    room = min(Segment.get_line_length(lines[height - 1]), widest - sign.cell_length)
+    return [
+        *lines[: height - 1],
+        [*Segment.adjust_line_length(lines[height - 1], max(room, 0)), sign],
+    ]
+
+
 def in_look(lines: list[Line], look: Look) -> list[Line]:
     """Finished lines, with any glyph that the terminal lacks replaced by a plain one."""
     if not look.ascii:

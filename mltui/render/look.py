@@ -104,10 +104,15 @@ class Look:
 
     @property
     def selected(self) -> Style:
-        return style(None, self.shade("selected")) if self.fills else Style(reverse=True)
+        return (
+            style(None, self.shade("selected"))
+            if self.fills
+            else Style(color="default", reverse=True)
+        )
 
     def verdict(self, word: str) -> Style:
-        return self.ink({"ok": 3, "warn": 1}.get(word, 6))
+        hues = {"ok": 3, "warn": 1, "fail": 6}
+        return self.ink(hues[word]) if word in hues else self.muted
 
 
 @cache

@@ -16,7 +16,7 @@ from mltui.render.frame import Frame, Stroke, draw_frame
 from mltui.render.layout import Line, clipped, lines_of
 from mltui.render.look import Look
 
-_CROWDED = 0.3  # With more points than this for each cell, a scatter becomes a density.
+_CROWD = 400  # More points than this become a density.
 _OWNERS = 200
 _ROOMY_HEIGHT = 14
 
@@ -93,6 +93,7 @@ class _Painter:
         self.hue = {s: place if s.color is None else s.color for place, s in enumerate(coloured)}
         self.scatters = [series for series in coloured if series.style == "points"]
         self.lines = [series for series in coloured if series.style == "line"]
+        self.is_crowded = sum(len(series.x) for series in self.scatters) > _CROWD
 
     def color(self, series: Series) -> str | None:
         if series in self.hue or series.color is not None:
@@ -106,7 +107,9 @@ class _Painter:
             alone = len(self.scatters) == 1 and self.plot.regions is None
             return "•" if alone and not plain else self.look.glyph(self.hue[series])
         if series.style == "line":
-            needs_shape = plain or (self.look.depth == "none" and len(self.lines) > 1)
+            needs_shape = plain or (
+                self.look.depth == "none" and (len(self.lines) > 1 or self.is_crowded)
+            )
             return "*~=:^'"[self.lines.index(series) % 6] if needs_shape else "━"
         glyphs = {"guide": ".┄", "marks": "O◉", "cursor": "X╋"}
         return glyphs[series.style][not plain]
@@ -149,8 +152,7 @@ class _Painter:
             paint_surface(canvas, self.plot.surface, self.look)
         if self.plot.regions is not None:
             paint_regions(canvas, self.plot.regions, self.look)
-        points = sum(len(series.x) for series in self.scatters)
-        crowded = points > _CROWDED * canvas.width * canvas.height
+        crowded = self.is_crowded
         # A few points stay on top of a line; a crowd would bury it.
         self._copy_strokes(canvas, frame, ("guide",) if crowded else ("guide", "line"))
         if crowded and len(self.scatters) == 1 and self.plot.regions is None:

@@ -127,7 +127,7 @@ def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
 
 def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     """Bars from a common zero; negative ones grow to the left, in a second colour."""
-    room = max(height - 1, 3)
+    room = max(height - bool(bars.axis), 3)
     count = len(bars.labels) if len(bars.labels) <= room else room - 1
     values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
     labels = [look.text(label) for label in bars.labels[:count]]
@@ -187,9 +187,14 @@ def draw_tree(tree: Tree, width: int, look: Look) -> list[Line]:
         ink: Style = look.muted if rule.children or rule.color is None else look.ink(rule.color)
         glyph = "" if rule.children or rule.color is None else look.glyph(rule.color) + " "
         line = Text.assemble((stem, look.faint), look.text(rule.condition), no_wrap=True)
-        line.append(f"  {glyph}{look.text(rule.outcome)}" if rule.outcome else "", ink)
-        line.truncate(width, overflow="ellipsis")
-        yield lines_of(line, width)[0]
+        outcome = Text(f"  {glyph}{look.text(rule.outcome)}" * bool(rule.outcome), ink)
+        # A leaf's answer matters more than one line does.
+        is_wrapped = not rule.children and line.cell_len + outcome.cell_len > width
+        for text in (
+            [line, Text.assemble((below, look.faint), outcome)] if is_wrapped else [line + outcome]
+        ):
+            text.truncate(width, overflow="ellipsis")
+            yield lines_of(text, width)[0]
         for place, child in enumerate(rule.children, 1):
             is_last = place == len(rule.children)
             yield from walk(child, below + "├└"[is_last] + " ", below + "│ "[is_last] + " ")

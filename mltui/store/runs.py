@@ -37,7 +37,7 @@ class RunEntry:
     @property
     def what(self) -> str:
         subject = self.title.split(" · ")[0]
-        return self.error or f"{subject}: {self.headline}" + " (unfinished)" * (not self.finished)
+        return self.error or f"{self.headline} · {subject}" + " (unfinished)" * (not self.finished)
 
 
 class Run:

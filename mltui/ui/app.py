@@ -18,6 +18,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.filter import LineFilter
+from textual.widget import Widget
 from textual.widgets import Static
 
 from mltui.data.request import Request, source_name
@@ -71,6 +72,7 @@ class MltuiApp(App[None], inherit_bindings=False):
         self._opening, self._message = request, Text()
         self.tab_name = "learn" if request is None else "train" if request.model else "data"
         self._came_from: str | None = None
+        self._left_focus: Widget | None = None
         self._tabs: dict[str, Tab] = {}
         self._bars: tuple[Bar, ...] = (TopBar(), StatusBar(), KeyBar())
         self._pages = Container(id="tabs")
@@ -157,9 +159,16 @@ class MltuiApp(App[None], inherit_bindings=False):
         """Esc comes back: to the lesson before, or to the tab that led here."""
         if lesson in self.workspace.shelf.lessons:
             is_reading = self.tab_name == "learn"
-            self._came_from = self._came_from if is_reading else self.tab_name
+            if not is_reading:
+                self._came_from, self._left_focus = self.tab_name, self.focused
             learn = self._open_tab("learn")
             learn.call_later(learn.open, lesson, is_reading)
+
+    def visit(self, name: str) -> None:
+        """Open a tab, from which Esc comes back to this one."""
+        origin, self._left_focus = self.tab_name, self.focused
+        self.action_tab(name)
+        self._came_from = origin
 
     def action_open_lesson(self, lesson: str) -> None:
         self.open_lesson(lesson)
@@ -171,7 +180,9 @@ class MltuiApp(App[None], inherit_bindings=False):
             for lane in running:
                 lane.stop()
         elif self.tab and not self.tab.step_back() and self._came_from:
+            focus = self._left_focus
             self.action_tab(self._came_from)
+            self.call_after_refresh(lambda: focus and focus.focus())
 
     def action_menu(self, name: str) -> None:
         if self.tab:

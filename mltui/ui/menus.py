@@ -53,7 +53,7 @@ def show_help(app: MltuiApp) -> None:
     focused = app.focused
     views: list[View] = [Text("", about)] if (about := getattr(focused, "about", "")) else []
     if isinstance(focused, Form) and (field := focused.field):
-        takes = f"It takes {field.allowed}, and its default is {spell(field.default) or 'empty'}."
+        takes = f"It takes {field.allowed}. Its default is {spell(field.default) or 'empty'}."
         views.append(Text(field.name, f"{field.help} {takes}".strip()))
     keys = [("1 to 6", "open a tab"), ("Tab", "go to the next pane"), *app.key_hints(False)]
     views.append(Table("Keys", ("", ""), keys))

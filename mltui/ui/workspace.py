@@ -36,6 +36,8 @@ class Workspace:
         self.lanes = (self.working, self.searching, self.learning, self.compiling)
         self._on_change, self._complain = on_change, complain
         self.request = Request()
+        self.own_files: dict[object, Request] = {}
+        """Files that were open earlier, each as it was set up."""
         self.description: Result | None = None
         self.trouble = ""
         """Why there is no description, unless it is on its way."""
@@ -66,6 +68,8 @@ class Workspace:
         return replace(self.request.only("reading", "problem"), threshold=None, positive=None)
 
     def open(self, request: Request) -> None:
+        if self.request.data and self.request.data not in self.shelf.samples:
+            self.own_files[self.request.data] = self.request
         self.description = self._asked = self._fallback = None
         self.request = request
         if request.model:

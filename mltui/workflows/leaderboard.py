@@ -9,9 +9,10 @@ from mltui.contract.views import Bars, Cell, Table, View
 from mltui.evaluation.metrics import Metric
 
 _STATUS_ORDER = ("ok", "sampled", "running", "waiting", "timeout", "failed", "skipped")
-# The 97.5th percentile of Student's t, by degrees of freedom.
-_CRITICAL_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 9: 2.262}
-_CRITICAL_T |= {14: 2.145, 19: 2.093, 29: 2.045, 60: 2.0, 1000: 1.962}
+# The 95th percentile of Student's t, by degrees of freedom. Importing scipy would take longer
+# than many a comparison does.
+_CRITICAL_T = {1: 6.314, 2: 2.920, 3: 2.353, 4: 2.132, 5: 2.015, 6: 1.943, 7: 1.895, 9: 1.833}
+_CRITICAL_T |= {14: 1.761, 19: 1.729, 29: 1.699, 60: 1.671, 1000: 1.646}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def ranked(entries: list[Entry], metric: Metric) -> list[Entry]:
 
 
 def _is_close(entry: Entry, leader: Entry) -> bool:
-    """A paired t-test over the folds at the 5% level, with Nadeau and Bengio's correction.
+    """A one-sided paired t-test over the folds at 5%, with Nadeau and Bengio's correction.
 
     Folds share most of their training rows, so their differences vary less than fresh ones would.
     """

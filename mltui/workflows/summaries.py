@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from mltui.contract.errors import listed
 from mltui.contract.params import spell
 from mltui.contract.views import Cell, Table
 from mltui.contract.wording import counted, format_number
@@ -16,9 +17,14 @@ def metrics_table(title: str, columns: Mapping[str, Scores], target: Target, mai
     rows: list[list[Cell]] = [
         [METRICS[name].title, *(s.values[name] for s in columns.values())] for name in names
     ]
-    undefined = {name: why for scores in columns.values() for name, why in scores.undefined.items()}
     notes = [averaging(target)] if target.classes else []
-    notes += [f"{METRICS[name].title} is undefined: {why}." for name, why in undefined.items()]
+    undefined: dict[tuple[str, str], list[str]] = {}
+    for heading, scores in columns.items():
+        for name, why in scores.undefined.items():
+            undefined.setdefault((METRICS[name].title, why), []).append(heading)
+    for (metric, why), where in undefined.items():
+        whose = f" for {listed(where)}" * (len(where) < len(columns))
+        notes.append(f"No {metric}{whose}: {why}.")
     highlight = [names.index(main)] if main in names else []
     return Table(title, ["", *columns], rows, highlight, name="metrics", note=" ".join(notes))
 

@@ -152,10 +152,10 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
     async with using() as user:
         await user.press("slash")
         assert "$ mltui learn random_forest" in await user.type("bagging")
-        assert "step 1 of" in await user.press("full_stop")
-        assert "step 2 of" in await user.press("full_stop")
+        assert "frame 1 of" in await user.press("full_stop")
+        assert "frame 2 of" in await user.press("full_stop")
         await user.pilot.press("space")
-        await user.sees("step 4 of")
+        await user.sees("frame 4 of")
         await user.press("l", "enter")
         assert "$ mltui learn random_forest" not in user.screen
         assert "$ mltui learn random_forest" in await user.press("escape")

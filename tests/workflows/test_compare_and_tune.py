@@ -62,7 +62,7 @@ def mltui_algorithms(): return [Fussy]
 def test_too_close_to_call_is_a_corrected_paired_t_test(k):
     noise = np.random.default_rng(k).normal(0, 0.01, k)
     noise -= noise.mean()
-    critical = stats.t.ppf(0.975, k - 1) * np.sqrt(noise.var(ddof=1) * (1 / k + 1 / (k - 1)))
+    critical = stats.t.ppf(0.95, k - 1) * np.sqrt(noise.var(ddof=1) * (1 / k + 1 / (k - 1)))
     shared = np.linspace(0.5, 0.9, k)  # Folds differ far more than the models do.
     entries = [
         Entry(name, "ok", 0.7 - gap, folds=list(shared - gap + noise * (gap > 0)))

@@ -149,7 +149,7 @@ class CompareTab(DataBoundTab):
     def action_open(self, tab: str) -> None:
         if self._model:
             self.workspace.choose_model(self._model, {})
-            self.app.action_tab(tab)
+            self.app.visit(tab)
 
     def action_save(self) -> None:
         if self._model:

@@ -1,6 +1,7 @@
 """Data: choose a file, see how it was read, and change any decision in place."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import on
@@ -52,14 +53,17 @@ class DataTab(DataBoundTab):
 
     def on_mount(self) -> None:
         self.rows.display = False
-        samples = self.workspace.shelf.samples
-        self.samples.fill(names((name, name) for name in samples), self.workspace.request.data)
 
     def take_focus(self) -> None:
         is_sample = self.workspace.request.data in self.workspace.shelf.samples
         (self.samples if is_sample else self.columns).focus()
 
     def sync(self) -> None:
+        workspace = self.workspace
+        sources = dict.fromkeys([*workspace.own_files, *workspace.shelf.samples])
+        self.samples.fill(
+            names((data, Path(str(data)).name) for data in sources), workspace.request.data
+        )
         fields = reading_fields()
         self.reading.present(fields, values_of(self.workspace.request, fields))
         super().sync()
@@ -108,12 +112,12 @@ class DataTab(DataBoundTab):
 
     @on(Menu.Moved, "#samples")
     def _preview(self, event: Menu.Moved) -> None:
-        sample = self.workspace.shelf.samples[event.key]
-        self.app.say(f"{sample.about} · {sample.rows:,} rows · {sample.task}. Enter opens it.")
+        if sample := self.workspace.shelf.samples.get(event.key):
+            self.app.say(f"{sample.about} · {sample.rows:,} rows · {sample.task}. Enter opens it.")
 
     @on(Menu.Chosen, "#samples")
     def _open_sample(self, event: Menu.Chosen) -> None:
-        self.workspace.open(Request(event.key))
+        self.workspace.open(self.workspace.own_files.get(event.key, Request(event.key)))
         self.columns.focus()
 
     def on_form_changed(self, event: Form.Changed) -> None:

@@ -13,7 +13,7 @@ from textual.timer import Timer
 
 from mltui.contract.lessons import Lesson, search_lessons
 from mltui.data.request import Request
-from mltui.render.layout import Line, lines_of
+from mltui.render.layout import Line, fitted, lines_of
 from mltui.render.look import Look, style
 from mltui.render.markdown import draw_markdown, lesson_links
 from mltui.store.bookmark import read_bookmark, write_bookmark
@@ -30,6 +30,7 @@ from mltui.workflows.learn.scene import Play, Scene
 _FIRST_LESSON = "linear"
 _FRAME_SECONDS = (0.2, 0.9)  # Slow enough to read a caption, and to spare a slow connection.
 _PLAY_SECONDS = 12
+_CAPTION_CHARACTERS = 220
 
 
 class Prose(Pane):
@@ -45,13 +46,15 @@ class LearnTab(Tab):
         Binding("space", "play", "play"),
         Binding("full_stop", "step(1)", "step", key_display=", ."),
         Binding("comma", "step(-1)", show=False),
-        Binding("right_square_bracket", "next_lesson(1)", "lessons", key_display="[ ]"),
+        Binding("u", "undo", "undo"),
+        Binding("right_square_bracket", "next_lesson(1)", "lesson", key_display="[ ]"),
         Binding("left_square_bracket", "next_lesson(-1)", show=False),
-        Binding("slash", "search", "search", key_display="/"),
-        Binding("f", "fail", "see it fail"),
-        Binding("p", "point", "points"),
+        Binding("slash", "search", "find", key_display="/"),
+        Binding("f", "fail", "fail"),
+        Binding("z", "app.zoom", "zoom"),
+        Binding("t", "train", "train"),
         Binding("d", "own_data", "my data"),
-        Binding("t", "train", "train this"),
+        Binding("p", "point", "points"),
         Binding("r", "resample", "resample"),
         Binding("l", "links", "links"),
         Binding(
@@ -68,6 +71,7 @@ class LearnTab(Tab):
         self.knobs = Form("Knobs", "Up and down choose a knob; left and right turn it.", id="knobs")
         self.state, self.scene = Play(""), Scene(())
         self._trail: list[Play] = []
+        self._before_failing: Play | None = None
         self._player: Timer | None = None
         self._is_drawing = False
 
@@ -109,9 +113,15 @@ class LearnTab(Tab):
             self.redraw(data=self._own_data())
 
     def open(self, lesson_id: str, remember: bool = False, state: Play | None = None) -> None:
+        """Only a link is worth remembering; any other move starts a new trail."""
         if remember:
             self._trail.append(self.state)
+        elif state is None:
+            self._trail.clear()
+        if self.stage.has_focus and not self.has_class("-zoomed"):
+            self.take_focus()
         self._pause()
+        self._before_failing = None
         self.state = state or Play(lesson_id)
         lesson = self.lesson
         self.command = f"mltui learn {lesson.id}"
@@ -139,7 +149,9 @@ class LearnTab(Tab):
             self._is_drawing = False
             self.knobs.present(scene.knobs, scene.values)
             self.knobs.label(
-                "Knobs" + ", failing" * asked.failing + ", on your data" * bool(asked.data)
+                "Knobs"
+                + ", from the failing case" * asked.failing
+                + ", on your data" * bool(asked.data)
             )
             if scene.step >= scene.n_steps - 1:
                 self._pause()
@@ -165,13 +177,9 @@ class LearnTab(Tab):
             numbers.append(look.text(f"{value}  "), style(look.color(1), bold=True))
         numbers.rstrip()
         lines = lines_of(Text(look.text(scene.caption)), width) if scene.caption else []
-        is_tight = height < 16 and scene.step >= scene.n_steps - 1 and not self.state.failing
-        room = (
-            0
-            if is_tight
-            else max(len(lines), min(-(-170 // width), height // 6) * (scene.n_steps > 1))
-        )
-        return [*lines_of(numbers, width)[: len(scene.readout)], *(lines + [[]] * room)[:room]]
+        room = len(lines) if scene.n_steps == 1 else -(-_CAPTION_CHARACTERS // width)
+        room = min(room, max(height // 5, 2))
+        return [*lines_of(numbers, width)[: len(scene.readout)], *fitted(lines, room, look)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         scene = self.scene
@@ -180,6 +188,7 @@ class LearnTab(Tab):
             "step": scene.n_steps > 1,
             "fail": scene.can_fail,
             "point": scene.editable,
+            "undo": bool(self.state.edits),
             "resample": "seed" in scene.values,
         }
         return applies.get(action, True)
@@ -248,7 +257,14 @@ class LearnTab(Tab):
         self._player = None
 
     def action_fail(self) -> None:
-        self.redraw(failing=not self.state.failing, knobs=(), step=None, edits=(), data=None)
+        fresh = Play(self.state.lesson, failing=not self.state.failing)
+        if fresh.failing:
+            self._before_failing = self.state
+        self.state = fresh if fresh.failing else self._before_failing or fresh
+        self.redraw()
+
+    def action_undo(self) -> None:
+        self.redraw(edits=self.state.edits[:-1])
 
     def action_resample(self) -> None:
         seed = self.knobs.values.get("seed")
@@ -274,7 +290,7 @@ class LearnTab(Tab):
             workspace.open(Request(lesson.sample))
         if lesson.model in workspace.shelf.algorithms:
             workspace.choose_model(lesson.model)
-        self.app.action_tab("train")
+        self.app.visit("train")
 
     def action_search(self) -> None:
         lessons = self.workspace.shelf.lessons.values()
@@ -284,7 +300,7 @@ class LearnTab(Tab):
                 (one.id, f"{one.title} · {one.section}") for one in search_lessons(lessons, query)
             ]
 
-        self.app.push_screen(Picker("Find a lesson", found(""), self.app.open_lesson, found))
+        self.app.push_screen(Picker("Find a lesson", found(""), self.open, found))
 
     def action_links(self) -> None:
         lessons = self.workspace.shelf.lessons

@@ -79,7 +79,7 @@ class TrainTab(DataBoundTab):
         )
         declared = workspace.shelf.algorithms[request.model or ""].params
         settings = [s for s in declared if s.task in (None, workspace.facts["task"])]
-        self.settings.present(settings or ["This model has none."], dict(request.params))
+        self.settings.present(settings, dict(request.params))
         fields = validation_fields(request, workspace.facts)
         self.validation.present(fields, values_of(request, fields))
         if (subject := (request.data, request.target, workspace.facts["task"])) != self._subject:
@@ -154,6 +154,7 @@ class TrainTab(DataBoundTab):
 
         if self._fitted:
             self.gallery.repaint()
+            self.app.refresh_bars()
             job = Job("figure", figure, (self._fitted, self._wanted), arrived, failed)
             self.workspace.working.submit(job)
 

@@ -57,7 +57,7 @@ class TuneTab(DataBoundTab):
 
     def _clear(self, message: str) -> None:
         self._asked, self._winner, self.command = None, None, ""
-        self.figure.say(message)
+        self.figure.say(message, "Grid search")
         self.outcome.display = False
         self.findings.report(None)
         self.app.refresh_bars()
@@ -103,7 +103,9 @@ class TuneTab(DataBoundTab):
         listing = "".join(
             f"\n  {name}: {values.replace(',', ', ')}" for name, values in self._typed.items()
         )
-        self._clear(f"Press r to search:\n{listing}\n\nTo change the values, Tab to the grid.")
+        self._clear(
+            f"Press r to search:\n{listing}\n\nOr pick another model, or Tab to the grid."
+        )
 
     @on(Menu.Moved, "#models")
     def _choose_model(self, event: Menu.Moved) -> None:

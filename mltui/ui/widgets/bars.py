@@ -9,6 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
+from mltui.render.layout import clipped
 from mltui.render.look import style
 
 if TYPE_CHECKING:
@@ -59,6 +60,8 @@ class TopBar(Bar):
         parts = self.app.data_summary()
         while len(parts) > 2 and line.cell_len + Text(" · ".join(parts)).cell_len + 2 > width:
             parts.pop()
+        if len(parts) == 2:  # Then the file's name gives way to the target.
+            parts[0] = clipped(parts[0], max(width - line.cell_len - len(parts[1]) - 5, 8))
         summary = Text(look.text(" · ".join(parts)), look.muted)
         return line + " " * max(width - line.cell_len - summary.cell_len, 2) + summary
 

@@ -11,7 +11,7 @@ from textual.message import Message
 
 from mltui.contract.views import Plot, Text, View
 from mltui.render.draw import draw
-from mltui.render.layout import Line, lines_of
+from mltui.render.layout import Line, fitted, lines_of
 from mltui.render.look import Look
 from mltui.render.page import stacked
 from mltui.render.plots import Area
@@ -50,7 +50,7 @@ class Figure(Pane):
         except Exception as error:  # A plugin's view may hold anything.
             body = lines_of(StyledText(look.text(f"This view cannot be drawn: {error!r}")), width)
         if below:  # Captions stay in sight, whatever the views would like.
-            body = [*body[: max(height, 0)], *[[]] * (height - len(body))]
+            body = fitted(body, height, look)
         return [*above, *body, *below]
 
     def _arranged(self, width: int, height: int, look: Look) -> list[Line]:
@@ -69,9 +69,10 @@ class Figure(Pane):
             ]
         if has_plot and height < 16:
             others = []  # Two slivers would show less than one figure does.
-        rest = [draw(view, width, height * 2 // 5, look).lines for view in others]
-        used = min(sum(len(lines) + 1 for lines in rest), height * 9 // 20)
-        return stacked([self._draw_first(width, height - used, look), *rest])
+        # The first view keeps its share whatever the others hold, so it stays put between steps.
+        main = self._draw_first(width, height * 3 // 5 if others else height, look)
+        left = height - len(main) - 1
+        return stacked([main, *(draw(view, width, max(left, 5), look).lines for view in others)])
 
     def _draw_first(self, width: int, height: int, look: Look) -> list[Line]:
         drawing = draw(self.views[0], width, height, look, titled=False)

@@ -24,8 +24,10 @@ class Form(Menu):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "turn(-1)", "adjust", key_display="←→"),
         Binding("right", "turn(1)", show=False),
-        Binding("enter", "choose", "type a value", key_display="⏎"),
-        Binding("backspace,delete", "reset", "back to the default", show=False),
+        Binding("enter", "choose", "type a value", key_display="⏎", show=False),
+        Binding(
+            "backspace,delete", "reset", "back to the default", show=False, key_display="Backspace"
+        ),
     ]
 
     @dataclass

@@ -140,7 +140,7 @@ def names(entries: Iterable[tuple[Hashable, str]]) -> Rows:
 
 
 def _ink(key: Hashable, look: Look) -> Any:
-    return look.muted + style(None, bold=True) if key is None else None
+    return style(look.color(1), bold=True) if key is None else None
 
 
 def table(view: Table, keys: Sequence[Hashable], wrap: bool = True) -> Rows:

@@ -62,7 +62,12 @@ class Rows(ScrollView, can_focus=True):
             cells = self._cells(row) if row < self._n_rows else []
         number = f"{row + 1:,}" if y and row < self._n_rows else ""
         line = [Segment(number.rjust(len(f"{self._n_rows:,}")), look.muted)]
-        for j in range(self._first_column, min(len(cells), self._first_column + 40)):
+        room = self.size.width - len(line[0].text) - 2
+        for j in range(self._first_column, len(cells)):
+            room -= self._widths[j] + 2
+            if room < 0 and j > self._first_column:  # Part of a number would read as another.
+                line.append(Segment(look.text(" ›") * (y == 0), look.muted))
+                break
             align = ">" if self._columns[j][1] == "number" else "<"
             ink = style(look.color(0), bold=True) if y == 0 else None
             line.append(

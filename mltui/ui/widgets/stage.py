@@ -40,7 +40,7 @@ class Stage(Figure):
 
     def _relabel_frame(self) -> None:
         scene = self._scene
-        hints = [f"step {scene.step + 1} of {scene.n_steps}"] * (scene.n_steps > 1)
+        hints = [f"frame {scene.step + 1} of {scene.n_steps} · space plays"] * (scene.n_steps > 1)
         if self._cursor and self._held:
             hints.append("holding the nearest point: m puts it down")
         elif self._cursor and scene.classes:

@@ -44,7 +44,10 @@ def qq_plot(rows: Outcomes, _: str) -> Plot:
     ranks = np.unique((shares * len(errors)).astype(np.int64).clip(0, len(errors) - 1))
     expected = [normal.inv_cdf((rank + 0.5) / len(errors)) for rank in ranks.tolist()]
     ends = (-reach, reach)
-    series = [Series("", expected, errors[ranks], "points"), Series("normal", ends, ends, color=1)]
+    series = [
+        Series("normal", ends, ends, color=1),
+        Series("residuals", expected, errors[ranks], color=0),
+    ]
     return Plot("Normal Q-Q", "normal quantile", "residual / SD", series)
 
 

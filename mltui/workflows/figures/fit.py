@@ -81,12 +81,14 @@ def fit_plot(
     outputs = pipeline.of_matrix(X)
     if problem.classes:
         chances = _as_probabilities(outputs, len(problem.classes))
-        curves = range(len(problem.classes)) if problem.positive is None else [problem.positive]
-        up = problem.y / (len(problem.classes) - 1)
-        up = up if problem.positive is None else (problem.y == problem.positive) * 1.0
-        series = _points(problem, rows, across, up, views)
-        series += [Series("", grid, chances[:, code], color=code) for code in curves]
-        named = "" if problem.positive is None else f" of {problem.classes[problem.positive]}"
+        if (code := problem.positive) is None:
+            # A point's height would read as a probability, so several classes get only curves.
+            labels = enumerate(problem.classes)
+            series = [Series(label, grid, chances[:, k], color=k) for k, label in labels]
+        else:
+            series = _points(problem, rows, across, (problem.y == code) * 1.0, views)
+            series.append(Series("", grid, chances[:, code], color=code))
+        named = "" if code is None else f" of {problem.classes[code]}"
         y_label, y_limits = f"probability{named}", (-0.06, 1.06)
     else:
         series = _points(problem, rows, across, problem.y, views)

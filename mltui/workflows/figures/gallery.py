@@ -137,7 +137,7 @@ class Gallery:
         rows = [
             [
                 check.name.replace("_", " "),
-                check.verdict,
+                "–" if check.message.startswith("Not judged") else check.verdict,
                 (
                     f"{check.test} {format_number(check.statistic, 3)}. "
                     if check.statistic is not None

@@ -37,7 +37,7 @@ def worst_rows(problem: Problem, held_out: OutOfFold) -> Table:
         badness = (rows.actual != rows.predicted) * 1.0
     else:
         badness = 1 - rows.probabilities[np.arange(len(rows.actual)), rows.actual]
-    shown = problem.columns[:6]
+    shown, has_chances = problem.columns[:6], rows.probabilities is not None
     lines: list[list[Cell]] = []
     for place in np.argsort(-badness, kind="stable")[:_WORST_ROWS].tolist():
         row = int(held_out.rows[place])
@@ -46,10 +46,17 @@ def worst_rows(problem: Problem, held_out: OutOfFold) -> Table:
             [
                 int(problem.file_rows[row]) + 1,
                 *([problem.classes[code] for code in pair] if problem.classes else pair),
+                *[float(1 - badness[place])] * has_chances,
                 *(column.cell(row)[:200] for column in shown),
             ]
         )
-    names = ["row", "actual", "predicted", *(column.name for column in shown)]
+    names = [
+        "row",
+        "actual",
+        "predicted",
+        *["P(actual)"] * has_chances,
+        *(column.name for column in shown),
+    ]
     return Table("The worst-predicted rows", names, lines, note="Row 1 is the first row of data.")
 
 

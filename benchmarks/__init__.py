@@ -1,0 +1,1 @@
+"""mltui timed beside its peers. docs/performance.md has the method and the results."""
