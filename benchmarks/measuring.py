@@ -49,7 +49,8 @@ def megabytes(field):
 
 
 def is_wanted(words, *names):
-    return all(word in " ".join(names) for word in words)
+    """A word that starts with a dash rules a row out."""
+    return all((word.lstrip("-") in " ".join(names)) != word.startswith("-") for word in words)
 
 
 def heading(*names):

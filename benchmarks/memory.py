@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.contests import CONTESTS, library_of
 from benchmarks.measuring import Apart, heading, is_wanted, marked, megabytes
-from benchmarks.models import as_it_runs, fitter
+from benchmarks.models import as_it_runs, few_of, fitter
 from benchmarks.tables import split
 
 
@@ -12,7 +12,7 @@ def peak(contest, table, path):
     X, y, new, _ = split(table, contest.task, False, 1000)
     fit = fitter(contest, path, X, y)
     with as_it_runs(path):
-        fit(X[:600], y[:600]).predict(new)
+        fit(*few_of(X, y)).predict(new)
         before = megabytes("VmRSS")
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         fit().predict(new)

@@ -30,6 +30,11 @@ def fitter(contest, path, X, y):
     return lambda X=X, y=y: algorithm.fit(mltui.Dataset(X, y, contest.task))
 
 
+def few_of(X, y):
+    stride = len(y) // 600
+    return X[::stride], y[::stride]
+
+
 def as_it_runs(path):
     """The host holds BLAS to one thread, and gives the rest to the algorithm."""
     warnings.simplefilter("ignore")
@@ -46,7 +51,7 @@ def measure(contest, table, path):
     )
     fit = fitter(contest, path, X, y)
     with as_it_runs(path):
-        fit(X[:600], y[:600]).predict(new[:9])  # Imports and kernels load here, off the clock.
+        fit(*few_of(X, y)).predict(new[:9])  # Imports and kernels load here, off the clock.
         if contest.model == "knn":  # Which of the two builds the index is a matter of taste.
             fitting, predicted = best_of(lambda: fit().predict(new))
             predicting = 0.0

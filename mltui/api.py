@@ -1,7 +1,9 @@
 """The Python API. Flags become keywords: `--cv loo` is `cv="loo"`."""
 
 import os
+import re
 import shutil
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -45,8 +47,14 @@ class SavedModel:
         """What was odd about the rows last predicted, such as unseen categories."""
 
     def predict(self, data: Any, **options: Any) -> NDArray[Any]:
-        """A number or a label for each row."""
-        return next(iter(self.predict_columns(data, **options).values()))
+        """A number or a label for each row. Labels such as 0 and 1, or True, are not text."""
+        predicted = next(iter(self.predict_columns(data, **options).values()))
+        if set(self.classes) == {"False", "True"}:
+            return np.asarray(predicted == "True")
+        are_whole = self.classes and all(
+            re.fullmatch(r"0|-?[1-9]\d{0,17}", c) for c in self.classes
+        )
+        return predicted.astype(np.int64) if are_whole else predicted
 
     def predict_proba(self, data: Any, **options: Any) -> NDArray[np.float64]:
         """(rows, classes), in the order of `classes`."""
@@ -61,9 +69,13 @@ class SavedModel:
 
     def _outputs(self, data: Any, options: dict[str, Any]) -> NDArray[Any]:
         request, scoring = Request.from_keywords(data, options), Scoring(self._predictor)
+        request = replace(request, every_row=True)
         with one_blas_thread(), scoring.over(request.data, request) as (_, batches):
             outputs = [batch.outputs for batch in batches]
         self.findings = scoring.findings
+        for finding in self.findings:
+            if finding.code == "skipped_lines":  # The array then has fewer rows than the file.
+                warnings.warn(finding.message, stacklevel=3)
         return np.concatenate(outputs)
 
 

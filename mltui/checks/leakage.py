@@ -4,6 +4,7 @@ import numpy as np
 
 from mltui.contract.arrays import Ints
 from mltui.contract.findings import Finding
+from mltui.data.encoders import DENSE_WORDS, Words
 from mltui.data.problem import Problem
 from mltui.data.table import Column
 
@@ -29,12 +30,14 @@ def giveaways(problem: Problem) -> list[Finding]:
             "leakage",
         )
         for column in problem.columns
-        if column.kind != "text" and _error_left(column, problem, rows) < _ERROR_LEFT[problem.task]
+        if _error_left(column, problem, rows) < _ERROR_LEFT[problem.task]
     ]
 
 
 def _error_left(column: Column, problem: Problem, rows: Ints) -> float:
     """Sort by the column and guess each target from the one before, against a plain guess."""
+    if column.kind == "text":
+        return _error_left_by_a_word(column, problem, rows)
     values, y = column.values[rows], problem.y[rows]
     order = np.argsort(values, kind="stable")
     values, y = values[order], y[order]
@@ -58,3 +61,13 @@ def _error_left(column: Column, problem: Problem, rows: Ints) -> float:
     if len(np.unique(values)) > len(y) / 2 and ((in_order >= 0).all() or (in_order <= 0).all()):
         return 0.0  # The target on another scale, such as its logarithm.
     return float(1 - np.corrcoef(values[present], y[present])[0, 1] ** 2)
+
+
+def _error_left_by_a_word(column: Column, problem: Problem, rows: Ints) -> float:
+    """The same for the one word whose presence best tells two classes apart."""
+    y = problem.y[rows]
+    if len(problem.classes) != 2 or (rarer := min(y.sum(), len(y) - y.sum())) < 10:
+        return 1.0
+    present = Words.learn(column, rows, DENSE_WORDS).encode(column, rows).toarray() > 0
+    wrong = (present != y[:, None]).sum(axis=0)
+    return float(np.minimum(wrong, len(y) - wrong).min(initial=rarer) / rarer)

@@ -6,7 +6,8 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,6 +64,19 @@ def _rereadable(name: str) -> str | Piped:
     ):
         shutil.copyfileobj(source, copy)
     return Piped(Path(copy.name))
+
+
+@contextmanager
+def destination(path: Path | None) -> Iterator[Path | None]:
+    """A path that a worker can write. Ones like /dev/stdout mean something only to this process."""
+    if path is not None and path.is_file() and os.path.samestat(path.stat(), os.fstat(0)):
+        raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
+    if path is None or path.parts[:2] != ("/", "dev") or path.parts[2:3] == ("shm",):
+        yield path
+        return
+    yield (stand_in := scratch_file())
+    with stand_in.open("rb") as written, path.open("ab") as device:
+        shutil.copyfileobj(written, device)
 
 
 def scratch_file() -> Path:

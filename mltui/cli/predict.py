@@ -9,7 +9,14 @@ from typing import Any
 
 import click
 
-from mltui.cli.options import FILE, data_argument, request_from, request_options, scratch_file
+from mltui.cli.options import (
+    FILE,
+    data_argument,
+    destination,
+    request_from,
+    request_options,
+    scratch_file,
+)
 from mltui.cli.output import Output, reporting
 from mltui.render.plain import printable
 
@@ -26,10 +33,10 @@ def predict(
 ) -> None:
     """Add a saved model's predictions to every row of a file."""
     request = request_from(data, flags)
-    to = None if to == Path("-") else to
-    # Standard output gets all the rows or, if one of them is bad, none.
-    path = to or scratch_file()
-    with output.worker() as worker:
+    to = None if to in (Path("-"), Path("/dev/stdout")) else to
+    with destination(to) as file, output.worker() as worker:
+        # Standard output gets all the rows or, if one of them is bad, none.
+        path = file or scratch_file()
         from mltui.workflows.predict import predict_file
 
         result = worker.call(predict_file, model_file, request, path, verbatim)
@@ -37,8 +44,10 @@ def predict(
     if to:
         output.show(replace(result, title=f"{result.title}, in {to}"))
     elif output.as_json:
-        with path.open(encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader(file))
+        from mltui.data.reader import unique_names
+
+        with path.open(encoding="utf-8", newline="") as text:
+            rows = list(csv.DictReader(text, unique_names(next(csv.reader(text)))))
         output.show(replace(result, document=result.document | {"predictions": rows}))
     else:
         _print(path)

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from mltui.cli.options import FILE, data_argument, request_from, request_options, save_option
+from mltui.cli.options import (
+    FILE,
+    data_argument,
+    destination,
+    request_from,
+    request_options,
+    save_option,
+)
 from mltui.cli.output import Output, reporting
 
 _EXAMPLES = """\b
@@ -33,8 +40,8 @@ def train(
     """Validate one model, and draw its fit."""
     request = request_from(data, flags)
     plots = plot or ("none",) * output.as_json
-    with output.worker() as worker:
+    with destination(out_of_fold) as rows_file, output.worker() as worker:
         from mltui.workflows import history, train as workflow
 
-        result = worker.call(history.recorded, workflow.train, request, plots, save, out_of_fold)
+        result = worker.call(history.recorded, workflow.train, request, plots, save, rows_file)
     output.show(result, with_figures=bool(plot))

@@ -76,6 +76,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     separator: str = ""
+    suspects: dict[int, str] = field(default_factory=dict)
+    """Rows that may be totals, by position, each with its line number and text."""
 
 
 def text_array(texts: Sequence[str]) -> Array:

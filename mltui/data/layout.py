@@ -24,12 +24,14 @@ _BATCH_CELLS = 100_000
 _FIGURE = re.compile(r"[\s(+\-−'\"$€£¥₹]*(?:[A-Z]{3} |R\$ ?)?[.,]?\d")
 _TOTAL = re.compile(
     r"\W*(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|suma|somme|итого|合計|合计"
-    r"|average|mean)\b( ?\(.*\))?\W*",
+    r"|average|mean|median|min|max|minimum|maximum|count|std)\b( ?\(.*\))?\W*",
     re.IGNORECASE,
 )
+_MAYBE_TOTAL = re.compile(r"total|\bsum|gesamt|ergebnis|\ball\b|итог|[合小][計计]|average|mean")
 _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "Zwischensumme", "Sous-total"}
 _NOTE = re.compile(r"\s*([*#†]|\(\d+ rows?\)|(notes?|source|quelle|generated|exported)\b)", re.I)
 _IN_BRACKETS = re.compile(r"\s*[(\[].*[)\]]\s*")
+_YEAR = re.compile(r"(19|20)\d\d")
 _RULE = re.compile(r"[-=+:| ]*(---|===)[-=+:| ]*")
 
 
@@ -51,10 +53,12 @@ def find_table(lines: Iterable[Line], request: Request) -> RawTable:
     for line in head[:top]:
         body.skip("above the table", line)
     start = top + has_header
-    while has_header and start < len(head) - 1 and shape.is_units(head[start][1]):
+    while (
+        has_header and start < len(head) - 1 and shape.is_units(head[start][1], request.every_row)
+    ):
         body.skip("under the header", head[start])
         start += 1
-    table = RawTable(names, iter(()))
+    table = RawTable(names, iter(()), suspects=body.suspects)
     table.batches = body.batches(chain(head[start:], rest), table.findings)
     if not has_header:
         table.notes.append("no header, so the columns are c1, c2, …")
@@ -96,10 +100,11 @@ class _Shape:
     def is_wide(self, row: list[str]) -> bool:
         return 2 * len(_filled(row)) > self.usual_fill
 
-    def is_units(self, row: list[str]) -> bool:
+    def is_units(self, row: list[str], only_if_sure: bool) -> bool:
         ruled = _RULE.fullmatch("".join(row)) is not None
         bracketed = all(_IN_BRACKETS.fullmatch(cell) for cell in _filled(row))
-        return ruled or ((self.words(row) > 0 or bracketed) and self.numbers(row) == 0)
+        is_wordy = self.words(row) > 0 and not only_if_sure
+        return ruled or ((is_wordy or bracketed) and self.numbers(row) == 0)
 
     def top(self) -> int:
         """The index of the header or, without one, of the first row of data."""
@@ -134,8 +139,10 @@ class _Shape:
         if self.figures:
             # Names may be numbers too: years in a row, or 0, 1, 2.
             numbers = [row[j].strip() for j in self.figures if j < len(row) and row[j].strip()]
-            counts = len(numbers) > 2 and all(number.isdecimal() for number in numbers)
-            return counts and all(int(b) - int(a) == 1 for a, b in pairwise(numbers))
+            if len(numbers) < 3 or not all(number.isdecimal() for number in numbers):
+                return False
+            steps = {int(b) - int(a) for a, b in pairwise(numbers)}
+            return steps == {1} or (min(steps) > 0 and all(map(_YEAR.fullmatch, numbers)))
         recurring = sum(
             any(other[j : j + 1] == [cell] for other in below)
             for j, cell in enumerate(row)
@@ -150,6 +157,7 @@ class _Body:
     def __init__(self, shape: _Shape, header: list[str], request: Request) -> None:
         self.shape, self.header, self.width = shape, header, len(header)
         self.separator_hint = "" if request.sep else " or set the separator with --sep"
+        self.every_row, self.suspects = request.every_row, dict[int, str]()
         self.skipped: dict[str, list[str]] = {}
         self.counts: Counter[str] = Counter()
 
@@ -183,9 +191,19 @@ class _Body:
 
     def _even(self, lines: Iterator[Line]) -> Iterator[list[str]]:
         width = self.width
-        suspects = {"", self.header[0].strip(), *_SUBTOTALS}
+        unusual = {"", self.header[0].strip(), *_SUBTOTALS}
+        kept = 0
         for number, row in lines:
-            if len(row) == width and row[0].strip() not in suspects:
+            first = row[0].strip() if row else ""
+            if len(row) == width and first not in unusual and first[0] in "-0123456789":
+                kept += 1
+                yield row
+                continue
+            label = first or next(iter(_filled(row)), "")
+            if len(label) < 50 and _MAYBE_TOTAL.search(label.lower()):
+                self.suspects[kept] = f"{number} ('{label}')"
+            if len(row) == width and first not in unusual:
+                kept += 1
                 yield row
             elif not _filled(row):
                 self.skip("", (number, row))
@@ -203,6 +221,7 @@ class _Body:
             else:
                 if len(row) < width and _filled(self.header[len(row) :]):
                     self.note("short", number)
+                kept += 1
                 yield row[:width] + [""] * (width - len(row))
 
     def _without_tail(self, lines: Iterator[Line]) -> Iterator[Line]:
@@ -225,13 +244,16 @@ class _Body:
         if not cells:
             return "that hold nothing"
         is_label = any(cells[0] in earlier for _, earlier in kept[:-1])
+        set_apart = any(not _filled(earlier) for _, earlier in kept[-6:-1])
+        is_odd = set_apart or self.shape.words(row) or len(cells) < self.shape.usual_fill
         if _TOTAL.fullmatch(cells[0]) and self.shape.numbers(row) and not is_label:
-            return "of totals"
+            return "of totals" if is_odd or not self.every_row else ""
         if self.width == 1 or self.shape.numbers(row[:1]) or self.shape.numbers(row) > 1:
             return ""
-        set_apart = any(not _filled(earlier) for _, earlier in kept[-6:-1])
-        alone = len(cells) == 1 and self.shape.usual_fill > 1 and row[0].strip()
         marked = _NOTE.match(cells[0]) and not self.shape.numbers(row)
-        if alone and (set_apart or marked or len(row) == 1 or self.shape.words(row)):
-            return "of notes"
-        return "of notes" if marked and (set_apart or self.shape.words(row)) else ""
+        if len(cells) > 1:
+            return "of notes" if marked and len(row) != self.width else ""
+        is_sentence = " " in cells[0].strip() or not self.every_row
+        stands_out = len(row) == 1 or (is_sentence and (set_apart or self.shape.words(row)))
+        alone = self.shape.usual_fill > 1 and row[0].strip()
+        return "of notes" if marked or (alone and stands_out) else ""

@@ -263,4 +263,13 @@ def _groups(table: Table, request: Request, findings: list[Finding]) -> Ints | N
             "rows. Copies share a fold, so that they cannot flatter the score."
         )
         findings.append(Finding("copied_rows", message, (), "leakage"))
+    content = tuple(column for column in table.columns if column.kind != "id")
+    if copies is None and 1 < len(content) < len(table.columns):
+        ids = tuple(column.name for column in table.columns if column.kind == "id")
+        if (twins := copy_groups(replace(table, columns=content))) is not None:
+            message = (
+                f"{counted(len(twins) - int(twins.max()) - 1, 'row')} repeat others in all but "
+                f"{listed(ids)}. If they are copies, they flatter the score: remove them."
+            )
+            findings.append(Finding("repeated_rows", message, ids, "leakage"))
     return copies

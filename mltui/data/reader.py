@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,19 +14,18 @@ from typing import Any
 import numpy as np
 from arro3.core import Array
 
-from mltui.contract.errors import InputError, listed, unknown
-from mltui.contract.findings import Finding
+from mltui.contract.errors import InputError, listed
 from mltui.contract.progress import Progress, announce
 from mltui.data import limits
 from mltui.data.cells import Cells, RawTable
 from mltui.data.formats.columnar import read_columns, read_parquet
 from mltui.data.formats.delimited import read_text
 from mltui.data.formats.workbook import read_workbook
-from mltui.data.kinds.dates import date_order
-from mltui.data.kinds.decide import Hints, type_column
-from mltui.data.kinds.numbers import decimal_marks, without_unit
-from mltui.data.request import KINDS, Piped, Request
-from mltui.data.table import Column, Reading, Table, match_name, matching_names, tidy
+from mltui.data.kinds.decide import type_column
+from mltui.data.kinds.hints import hints_for
+from mltui.data.request import Piped, Request
+from mltui.data.table import Table, tidy
+from mltui.data.totals import proven_totals, without_unlabelled_total
 
 
 def read_table(source: Any, request: Request, name: str = "") -> Table:
@@ -44,6 +43,12 @@ def read_table(source: Any, request: Request, name: str = "") -> Table:
             raise InputError("The table is empty: it has no rows.")
     waiting = {name: Cells(column) for name, column in zip(names, chunks, strict=True)}
     del chunks
+    if raw.suspects:
+        totals, finding = proven_totals(waiting, raw.suspects)
+        if len(totals):
+            kept = np.delete(np.arange(cells // len(names)), totals)
+            waiting = {name: waiting.pop(name).take(kept) for name in names}
+            raw.findings.append(finding)
     hints = hints_for(waiting, raw.separator, request)
     columns = []
     for done, column_name in enumerate(names):
@@ -51,7 +56,7 @@ def read_table(source: Any, request: Request, name: str = "") -> Table:
         # Each column's text is freed as soon as it is typed.
         columns.append(type_column(column_name, waiting.pop(column_name), hints[column_name]))
     table = Table(name, tuple(columns), tuple(raw.notes), tuple(raw.findings))
-    return _without_unlabelled_total(_without_blank_columns(table, raw.names))
+    return without_unlabelled_total(_without_blank_columns(table, raw.names))
 
 
 @contextmanager
@@ -102,52 +107,6 @@ def unique_names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def hints_for(
-    columns: Mapping[str, Cells],
-    separator: str,
-    request: Request,
-    saved: Mapping[str, Reading] | None = None,
-) -> dict[str, Hints]:
-    """What settles a doubtful column: the user, then the other columns, then a saved model."""
-    probes = [cells.probe() for cells in columns.values() if not cells.is_typed]
-    marks = set().union(*(decimal_marks(without_unit(probe)[0]) for probe in probes))
-    orders = {order for probe in probes if (order := date_order(probe)[0])}
-    if not separator:
-        marks.discard(",")  # In a typed format, a stored 1.234 must not become 1234.
-    decimal = {"point": ".", "comma": ","}.get(request.decimal or "") or _agreed(marks)
-    shared = Hints(
-        decimal=decimal,
-        dates=request.dates or _agreed(orders),
-        # Files with semicolons come from countries where a point may group thousands.
-        point_is_decimal=decimal == "." or (not decimal and separator != ";"),
-    )
-    hints = dict.fromkeys(columns, shared)
-    for name, reading in (saved or {}).items():
-        hints[name] = replace(
-            shared,
-            kind=reading.kind,
-            decimal=shared.decimal or ("" if separator == "," else reading.decimal),
-            dates=shared.dates or reading.dates,
-            missing=reading.missing,
-        )
-    for wanted, kind in request.kind:
-        if kind.lower() not in KINDS:
-            raise unknown("kind", kind, KINDS)
-        name = match_name(wanted, columns)
-        hints[name] = replace(hints[name], kind=kind.lower())
-    for token in request.missing:
-        wanted, _, own_token = token.rpartition("=")
-        chosen = matching_names(wanted, columns)
-        for name in chosen or columns:
-            also = (*hints[name].also_missing, own_token if chosen else token)
-            hints[name] = replace(hints[name], also_missing=also)
-    return hints
-
-
-def _agreed(votes: set[str]) -> str:
-    return next(iter(votes)) if len(votes) == 1 else ""
-
-
 def _without_blank_columns(table: Table, header: Sequence[str]) -> Table:
     pairs = list(zip(table.columns, map(tidy, header), strict=True))
     kept = [(column, given) for column, given in pairs if given or not column.absent.all()]
@@ -160,21 +119,3 @@ def _without_blank_columns(table: Table, header: Sequence[str]) -> Table:
     if renamed and any(given for _, given in kept):
         notes.append(f"unnamed or repeated names became {listed(renamed)}")
     return replace(table, columns=tuple(column for column, _ in kept), notes=tuple(notes))
-
-
-def _without_unlabelled_total(table: Table) -> Table:
-    """Drop a last row whose numbers are the sums of their columns, whatever it is called."""
-    numbers = [c for c in table.columns if c.labels is None and not c.absent[-1]]
-    if table.n_rows < 6 or not numbers or not all(map(_ends_in_its_sum, numbers)):
-        return table
-    if len(numbers) == len(table.columns) == 1:
-        return table
-    message = "Skipped the last row, which holds the sums of the rows above it."
-    finding = Finding("skipped_lines", message, (), "preprocessing")
-    return replace(table.take(slice(-1)), findings=(*table.findings, finding))
-
-
-def _ends_in_its_sum(column: Column) -> bool:
-    above, last = column.values[:-1], column.values[-1]
-    is_sum = abs(np.nansum(above) - last) < 1e-6 * abs(last)
-    return bool(is_sum and np.count_nonzero(above > 0) > 2)

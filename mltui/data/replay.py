@@ -7,7 +7,8 @@ from typing import Any
 from mltui.contract.errors import InputError, listed, unknown
 from mltui.data.cells import Cells, RawTable, text_array
 from mltui.data.kinds.decide import type_column
-from mltui.data.reader import hints_for, unique_names
+from mltui.data.kinds.hints import hints_for
+from mltui.data.reader import unique_names
 from mltui.data.request import Request
 from mltui.data.table import Column, Reading, Table, match_name, matching_names
 

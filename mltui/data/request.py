@@ -57,6 +57,8 @@ class Request:
     """`data` is a path, a sample's name, a dict of columns or a data frame."""
 
     data: Any = None
+    every_row: bool = False
+    """For prediction, where skipping a real row does more harm than keeping a doubtful one."""
 
     target: str | None = _option(None, "problem", "The column to predict.", "COL", short="-t")
     model: str | None = _option(None, "model", "The algorithm.", "NAME", short="-m")

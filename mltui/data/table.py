@@ -23,6 +23,7 @@ class Reading:
     decimal: str = ""
     dates: str = ""
     missing: tuple[str, ...] = ()
+    unit: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Column:
     notes: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     question: str = ""
+    unreadable: tuple[int, str] = (0, "")
+    """How many cells were not of the column's kind, and one of them."""
 
     @property
     def kind(self) -> str:

@@ -1,12 +1,13 @@
 """`mltui predict`: a model's predictions for a file, or for one typed-in row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.params import Param, Value
 from mltui.contract.progress import Progress, announce
@@ -29,6 +30,8 @@ from mltui.workflows.sources import locate
 from mltui.workflows.summaries import metrics_table
 from mltui.workflows.training import training_for
 
+_NOT_CSV = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".gz", ".mltui")
+
 ModelSource = Path | Request
 """A saved model, or the request that trains one."""
 
@@ -50,13 +53,15 @@ def predict_file(
     data = locate(request.data)
     trained_on = locate(model.data) if isinstance(model, Request) else model
     require_writable(output, [trained_on, data.path if isinstance(data, Piped) else data])
+    if output.suffix.casefold() in _NOT_CSV:
+        raise InputError(f"Predictions are written as CSV, so {output} would mislead. Use .csv.")
     predictor = predictor_from(model)
     scoring = Scoring(predictor)
     names: list[str] = []
     with (
         thread_limit(request.jobs),
         writing_csv(output, verbatim) as writer,
-        scoring.over(request.data, request) as (raw, batches),
+        scoring.over(request.data, replace(request, every_row=True)) as (raw, batches),
     ):
         for part in batches:
             added = prediction_columns(predictor, part.outputs)
@@ -110,7 +115,9 @@ def row_form(model: ModelSource) -> RowForm:
             typical = spell_date(seconds_of_year(np.array([encoder.median]))[0] + 0.5)
             fields[name] = Param(name, typical[:10], "text", help="A date, such as 2024-12-31.")
         elif isinstance(encoder, Number):
-            span = f"Training saw {format_number(encoder.low)} to {format_number(encoder.high)}."
+            unit = predictor.readings[name].unit.replace("%", "as fractions")
+            span = f"{format_number(encoder.low)} to {format_number(encoder.high)} {unit}"
+            span = f"Training saw {span.strip()}."
             step = float(f"{(encoder.high - encoder.low) / 25:.1g}") or 1.0
             if all(value == int(value) for value in (encoder.low, encoder.median, encoder.high)):
                 step = max(round(step), 1)

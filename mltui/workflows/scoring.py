@@ -61,7 +61,6 @@ class Scoring:
         self.skipped: list[Finding] = []
         self.counts: Counter[tuple[str, str]] = Counter()
         self.examples: dict[tuple[str, str], str] = {}
-        self.unreadable: dict[tuple[str, ...], Finding] = {}
         self.judged: list[tuple[NDArray[Any], NDArray[Any]]] = []
 
     @contextmanager
@@ -82,6 +81,12 @@ class Scoring:
         outputs = self.predictor.pipeline.outputs(table)
         self.rows += table.n_rows
         self._note_oddities(table)
+        for column in table.columns:
+            count, example = column.unreadable
+            self._tally("unreadable_cells", column.name, count, example)
+            orders = {column.reading.dates, self.predictor.readings[column.name].dates} - {""}
+            if len(orders) > 1:
+                self._tally("date_order", column.name, table.n_rows, column.reading.dates)
         if table.columns[-1].name == self.target.name:
             column = table.columns[-1]
             actual = column.values[~column.absent]
@@ -94,7 +99,6 @@ class Scoring:
     def _note_oddities(self, table: Table) -> None:
         for encoder in self.predictor.pipeline.recipe.encoders:
             column = table[encoder.source]
-            self.unreadable |= {finding.columns: finding for finding in column.findings}
             if isinstance(encoder, Number):
                 values = Number.values(column, np.arange(table.n_rows))
                 outside = np.flatnonzero((values < encoder.low) | (values > encoder.high))
@@ -109,13 +113,19 @@ class Scoring:
 
     def _count(self, code: str, table: Table, name: str, rows: NDArray[Any]) -> None:
         if len(rows):
-            self.counts[code, name] += len(rows)
-            self.examples.setdefault((code, name), table[name].cell(int(rows[0]))[:30])
+            self._tally(code, name, len(rows), table[name].cell(int(rows[0]))[:30])
+
+    def _tally(self, code: str, name: str, count: int, example: str) -> None:
+        if count:
+            self.counts[code, name] += count
+            self.examples.setdefault((code, name), example)
 
     @property
     def findings(self) -> list[Finding]:
         new_label = "a label not seen in training, such as '{}', and taken for "
         what = {
+            "unreadable_cells": "a cell of another kind or unit, such as '{}', taken for missing",
+            "date_order": "dates in the order {}, unlike those in training",
             "out_of_range": "a value beyond those seen in training, such as {}",
             "missing_values": "no value; the prediction there rests on the other columns",
             "unseen_category": new_label + "the commonest",
@@ -132,7 +142,7 @@ class Scoring:
             )
             for (code, name), count in self.counts.items()
         ]
-        return [*self.skipped, *self.unreadable.values(), *found]
+        return [*self.skipped, *found]
 
     @property
     def scores(self) -> Scores | None:

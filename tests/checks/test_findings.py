@@ -61,3 +61,15 @@ def test_a_file_sorted_by_its_target_gives_nothing_away():
 @pytest.mark.parametrize("sample", catalog().samples)
 def test_no_sample_has_a_leak(sample):
     assert "leak" not in {finding.code for finding in mltui.describe(sample).findings}
+
+
+def test_a_word_that_gives_the_target_away_is_named():
+    notes = [
+        f"account {'cancelled' if y == 'yes' else 'fine'} ticket {i}" for i, y in enumerate(LABEL)
+    ]
+    assert "leak" in codes(LABEL, "logistic", {"note": notes})
+
+
+def test_rows_that_differ_only_in_their_identifier_are_named():
+    data = {"id": np.arange(600), "a": X.repeat(2), "b": OTHER.repeat(2), "y": NOISE.repeat(2)}
+    assert "repeated_rows" in {finding.code for finding in mltui.train(data, "y", "knn").findings}

@@ -247,3 +247,40 @@ def test_a_late_accent_decides_the_encoding(write):
 def test_a_late_decimal_comma_decides_the_whole_column(read):
     table = read("a;b\n" + "1,234;x\n" * 60_000 + "2,5;y\n")
     assert table.columns[0].settled().values[[0, -1]].tolist() == [1.234, 2.5]
+
+
+def test_subtotals_are_told_from_rows_that_only_sound_like_them(read):
+    rows = "A,1,10\nA,2,20\nA Total,3,30\nB,3,30\nB,4,40\nB Total,7,70\nTotal Energies,9,5\nC,1,1\n"
+    table = read(f"r,x,y\n{rows}")
+    assert table.columns[0].labels == ["A", "B", "C", "Total Energies"]
+    assert "2 lines of totals, such as line 4 ('A Total')" in table.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "last", ["Total 2024,42,0.35", "Kaikki,42,0.35", "Total,9,\nMin,2,0.1\nMax,12,0.6"]
+)
+def test_a_last_row_may_mix_sums_and_means(read, last):
+    rows = "".join(f"{'ab'[i % 2]},{2 * i},{i / 10}\n" for i in range(1, 7))
+    assert read(f"k,n,rate\n{rows}{last}\n").n_rows == 6
+
+
+@pytest.mark.parametrize("text", ['a,b\n1.125,"1,2"\n2.250,"3,4"\n', "a;b\n1.250;2.1\n980;3.0\n"])
+def test_a_list_or_a_version_does_not_rescale_another_column(read, text):
+    assert "--decimal" in read(text).columns[0].question
+
+
+def test_a_plain_number_among_percentages_is_not_taken_at_face_value(column):
+    read = column(["5%", "7%", "6", "8%", "9%", "0"])
+    np.testing.assert_array_equal(read.values, [0.05, 0.07, np.nan, 0.08, 0.09, 0])
+
+
+def test_answers_in_words_and_digits_are_two_labels(column):
+    assert column(["yes", "no", "1", "0", "Y", "yes", "no"]).values.tolist() == [
+        1,
+        0,
+        1,
+        0,
+        1,
+        1,
+        0,
+    ]

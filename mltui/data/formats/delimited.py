@@ -135,7 +135,8 @@ def _detect_separator(head: list[str]) -> str:
         return ","
     widths = Counter(len(re.findall(r'"[^"]*"|\S+', line)) for line in lines)
     width, count = widths.most_common(1)[0] if widths else (1, 0)
-    if width > 1 and count >= 0.7 * len(lines):
+    # Under a name of one word, cells like 20 kg or New York are one column, not two.
+    if width > 1 and count >= 0.7 * len(lines) and (width > 2 or len(lines[0].split()) > 1):
         return " "
     return "\t" if all("\t" not in line for line in lines) else ","  # One column, kept whole.
 

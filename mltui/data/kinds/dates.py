@@ -24,6 +24,7 @@ _CLOCK = re.compile(
     re.I,
 )
 _SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
+_EPOCH = re.compile(r"[0-9]{9,13}")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", re.I)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|[-/](\d\d)|(\d\d)(\d\d))")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -38,7 +39,7 @@ _NAMED = [
 
 @dataclass(frozen=True)
 class Dates:
-    """`seconds` is NaN where a spelling is no date. `doubt` is one that reads two ways."""
+    """`seconds` is NaN where a spelling is no date. `doubt` says why the order is unclear."""
 
     seconds: Floats
     order: str
@@ -48,29 +49,46 @@ class Dates:
 def read_dates(spellings: Sequence[str], hint: str = "") -> Dates:
     """`hint` is the order (dmy, mdy or ymd) to assume if the spellings do not show it."""
     texts = [spelling.strip() for spelling in spellings]
-    order, doubt = ("ymd", "") if hint == "ymd" else date_order(texts)
-    if doubt and hint:
-        order, doubt = hint, ""
+    order, doubt = _order(texts, hint)
     iso = text_array([text if _ISO.fullmatch(text) else _as_iso(text, order) for text in texts])
     seconds = floats_of(iso.cast(DataType.timestamp("s")).cast(DataType.int64()))
     return Dates(seconds, order, doubt)
 
 
-def date_order(texts: Sequence[str]) -> tuple[str, str]:
-    """The order that dates like 01/02/2024 show, and one of them if they leave it in doubt."""
+def proven_order(texts: Sequence[str]) -> str:
+    """The order that a day above 12 shows in dates like 25/02/2024, where countries differ."""
+    orders = _orders_shown([m for text in texts if (m := _YEAR_LAST.match(text)) and m[2] != "."])
+    return orders.pop() if len(orders) == 1 else ""
+
+
+def _orders_shown(found: Sequence[re.Match[str]]) -> set[str]:
+    places = (("dmy", 1), ("mdy", 3))
+    return {order for order, day in places if any(int(match[day]) > 12 for match in found)}
+
+
+def _order(texts: Sequence[str], hint: str) -> tuple[str, str]:
+    """The order of these dates or, if that is in doubt, the reason."""
     found = [match for text in texts if (match := _YEAR_LAST.match(text))]
-    day_first = any(int(match[1]) > 12 for match in found)
-    month_first = any(int(match[3]) > 12 for match in found)
-    if day_first != month_first:
-        return "dmy" if day_first else "mdy", ""
-    if not found or (not month_first and all(match[2] == "." for match in found)):
-        return "dmy" if found else "", ""  # No country writes month.day.year.
-    return "", next((match[0] for match in found if int(match[1]) != int(match[3])), "")
+    orders = _orders_shown(found)
+    if not found or hint == "ymd":
+        return hint if found else "", ""
+    if len(orders) == 1:
+        return orders.pop(), ""
+    if not orders and all(match[2] == "." for match in found):
+        return "dmy", ""  # No country writes month.day.year.
+    if hint:
+        return hint, ""
+    if orders:
+        return "", "some dates have the day first and others the month"
+    doubtful = next((match[0] for match in found if int(match[1]) != int(match[3])), "")
+    return "", doubtful and f"{doubtful} could have the day or the month first"
 
 
 def _as_iso(text: str, order: str) -> str:
     if _SERIAL.fullmatch(text):  # A spreadsheet's count of days, with 1970 starting at 25,569.
         return str(np.datetime64(round((float(text) - 25_569) * 86_400), "s"))
+    if _EPOCH.fullmatch(text):  # Seconds or milliseconds since 1970.
+        return str(np.datetime64(int(text) // (1000 if len(text) > 10 else 1), "s"))
     text = _WEEKDAY.sub("", " ".join(text.split()))
     time = ""
     if clock := _CLOCK.search(text):

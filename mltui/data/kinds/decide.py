@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from mltui.contract.wording import counted
 from mltui.data.cells import Cells
 from mltui.data.kinds import missing
 from mltui.data.kinds.dates import read_dates
+from mltui.data.kinds.hints import Hints
 from mltui.data.kinds.labels import merge_spellings
 from mltui.data.kinds.numbers import read_numbers
 from mltui.data.table import Column, Reading
@@ -31,19 +32,6 @@ _DATE_NAME = re.compile(
 # Leading zeros, or more digits than a float can hold.
 _CODE = re.compile(r"^\s*(?:0\d+|\d{17,})\s*$", re.M)
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What is known from outside a column: from the user, a saved model or the other columns."""
-
-    kind: str = ""
-    decimal: str = ""
-    dates: str = ""
-    point_is_decimal: bool = True
-    also_missing: tuple[str, ...] = ()
-    missing: tuple[str, ...] | None = None
-    """All the tokens for missing, where a saved model has settled them."""
 
 
 def type_column(name: str, cells: Cells, hints: Hints) -> Column:
@@ -118,8 +106,10 @@ class _Typist:
     def _numbers(self) -> Column:
         hints = self.hints
         point_is_decimal = hints.point_is_decimal and hints.decimal != ","
-        numbers = read_numbers(self._spellings(), hints.decimal, point_is_decimal)
-        reading = Reading("number", numbers.decimal, missing=self._tokens(missing.NUMBER_TOKENS))
+        numbers = read_numbers(self._spellings(), hints.decimal, point_is_decimal, hints.unit)
+        reading = Reading(
+            "number", numbers.decimal, "", self._tokens(missing.NUMBER_TOKENS), numbers.unit
+        )
         notes = ["decimal comma"] if numbers.decimal == "," else []
         if numbers.unit:
             notes.append("percent, so 50% is 0.5" if numbers.unit == "%" else f"in {numbers.unit}")
@@ -133,8 +123,7 @@ class _Typist:
         dates = read_dates(self._spellings(), self.hints.dates)
         reading = Reading("date", dates=dates.order, missing=self._tokens(missing.NUMBER_TOKENS))
         question = dates.doubt and (
-            f"In '{self.name}', {dates.doubt} could have the day or the month first. "
-            "Say which with --dates dmy or --dates mdy."
+            f"In '{self.name}', {dates.doubt}. Say which with --dates dmy or --dates mdy."
         )
         notes = [_ORDERS[dates.order]] if dates.order else []
         return self._measured(reading, dates.seconds, notes, question)
@@ -151,15 +140,17 @@ class _Typist:
         stray = np.isnan(values) & ~self._blank_spellings
         # A token given as a number, such as -999, is missing in any spelling.
         stray &= np.isnan(read_numbers(spellings).values) if self.hints.also_missing else True
-        findings = []
-        if count := int(stray[codes].sum()):
+        findings, count = [], int(stray[codes].sum())
+        example = spellings[int(stray.argmax())][:30]
+        if count:
             message = (
                 f"'{self.name}' has {counted(count, 'cell')} that cannot be read as a "
-                f"{reading.kind}, such as '{spellings[int(stray.argmax())][:30]}'; "
+                f"{reading.kind}, such as '{example}'; "
                 "such cells count as missing."
             )
             findings.append(Finding("unreadable_cells", message, (self.name,), "preprocessing"))
-        return Column(self.name, reading, values[codes], None, (*notes,), (*findings,), question)
+        remarks = (*notes,), (*findings,), question, (count, example)
+        return Column(self.name, reading, values[codes], None, *remarks)
 
     def _readable_share(self, column: Column) -> float:
         if not column.findings:

@@ -27,8 +27,9 @@ def merge_spellings(
     """
     shown = [_clean(spelling) for spelling in spellings]
     keys = [_key(label, missing) for label in shown]
-    if all(key in _ANSWERS or key in missing for key in keys):
-        keys = [_ANSWERS.get(key, key) for key in keys]
+    answers = _ANSWERS | _DIGITS
+    if all(key in answers or key in missing for key in keys) and _ANSWERS.keys() & keys:
+        keys = [answers.get(key, key) for key in keys]
     commonest: dict[str, str] = {}
     merged = None
     for index in np.argsort(-counts, kind="stable").tolist():
@@ -50,6 +51,8 @@ def match_labels(labels: Sequence[str], known: Sequence[str]) -> Ints:
     if position.keys() <= answers.keys():
         meaning = {answers[key]: index for key, index in position.items()}
         position |= {word: meaning[sense] for word, sense in answers.items() if sense in meaning}
+    # A spreadsheet drops the zeros of 00501.
+    position = {key.lstrip("0"): i for key, i in position.items() if key.isdecimal()} | position
     found = [position.get(_key(_clean(label)), -1) for label in labels]
     return np.array(found, dtype=np.int64)
 

@@ -18,6 +18,7 @@ from mltui.data.cells import Cells, text_array
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr\.?"
 _MEASURE = r"°[CF]?|[^\W\d_]{1,5}[23]?(?:/[a-z]{1,2})?"
 _UNIT = re.compile(rf"^[-+(]? ?({_CURRENCY})|[\d)] ?({_CURRENCY}|%|{_MEASURE})\)?$", re.M)
+_PLAIN = re.compile(r"^[-+]?[.,]?\d[\d., ]*$", re.M)
 _LOOKALIKES = {"−": "-", "–": "-", "’": "'"}
 
 
@@ -32,10 +33,10 @@ class Numbers:
 
 
 def read_numbers(
-    spellings: Sequence[str], hint: str = "", point_is_decimal: bool = True
+    spellings: Sequence[str], hint: str = "", point_is_decimal: bool = True, unit: str = ""
 ) -> Numbers:
-    """`hint` is the decimal mark to assume if the spellings themselves do not show it."""
-    text, unit, percents = without_unit(spellings)
+    """`hint` is the decimal mark to assume if the spellings do not show it; `unit` a model's."""
+    text, unit, percents = without_unit(spellings, unit)
     marks = decimal_marks(text)
     suspects = "," if point_is_decimal else ".,"
     two_ways = re.search(rf"^[-+]?[1-9]\d{{0,2}}[{suspects}]\d{{3}}$", text, re.M)
@@ -74,7 +75,7 @@ def decimal_marks(text: str) -> set[str]:
     return marks
 
 
-def without_unit(spellings: Sequence[str]) -> tuple[str, str, list[int]]:
+def without_unit(spellings: Sequence[str], known: str = "") -> tuple[str, str, list[int]]:
     """A line for each spelling, less the column's usual unit; that unit; the lines in percent.
 
     Other units stay, so that 5 lb among kilograms is no number rather than a wrong one.
@@ -83,16 +84,20 @@ def without_unit(spellings: Sequence[str]) -> tuple[str, str, list[int]]:
         [spelling.strip(" \t\r\n\u00a0\"'").replace("\n", "?") for spelling in spellings]
     )
     if not re.search(r"[^0-9.,\n]", text):
-        return text, "", []
+        return text, known, []
     if not text.isascii():  # Wide digits and narrow spaces become plain ones, but 10² is not 102.
         text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)[²³½¼¾]", "?", text))
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
     units = Counter(before or after for before, after in _UNIT.findall(text[:100_000]))
-    unit = units.most_common(1)[0][0] if units else ""
+    unit = known or (units.most_common(1)[0][0] if units else "")
     is_measure = unit != "%" and not re.fullmatch(_CURRENCY, unit)
-    if is_measure and re.search(r"^[-+]?[.,]?\d[\d., ]*$", text, re.M):
-        unit = ""  # Beside plain numbers, letters change the meaning: 500 and 5k.
+    if unit and not known and (is_measure or unit == "%"):
+        # Beside plain numbers, such a unit changes the meaning: 500 and 5k, or 6 and 5%.
+        if len(_PLAIN.findall(text[:100_000])) > units[unit]:
+            unit = ""
+        else:
+            text = _PLAIN.sub(lambda plain: "?" if plain[0].strip("0.,") else "0", text)
     percents = [i for i, line in enumerate(text.split("\n")) if "%" in line] if unit == "%" else []
     if unit:
         before = "" if is_measure else rf"|(?<![^-+( \n]){re.escape(unit)} ?"

@@ -103,9 +103,7 @@ class TuneTab(DataBoundTab):
         listing = "".join(
             f"\n  {name}: {values.replace(',', ', ')}" for name, values in self._typed.items()
         )
-        self._clear(
-            f"Press r to search:\n{listing}\n\nOr pick another model, or Tab to the grid."
-        )
+        self._clear(f"Press r to search:\n{listing}\n\nOr pick another model, or Tab to the grid.")
 
     @on(Menu.Moved, "#models")
     def _choose_model(self, event: Menu.Moved) -> None:

@@ -199,9 +199,10 @@ def _surface_plots(bowl: Bowl, path: list[Position]) -> Iterable[Plot]:
     for end in range(1, len(path) + 1):
         series = [
             Series("", thetas[:end, 0], thetas[:end, 1]),
+            Series("", thetas[:end, 0][:20], thetas[:end, 1][:20], "points", 1),
             Series("minimum", best[:1], best[1:], "cursor"),
             Series("now", thetas[end - 1, :1], thetas[end - 1, 1:], "marks"),
         ]
-        axes = "slope", "height", series, x_limits, y_limits
-        note = "Height is the prediction at the mean x; slope is per unit of x after any scaling."
+        axes = "slope", "level", series, x_limits, y_limits
+        note = "Level is the prediction at the mean x; slope is per unit of x after any scaling."
         yield Plot("Loss surface", *axes, surface=surface, name="surface", note=note)

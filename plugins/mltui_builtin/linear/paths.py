@@ -8,6 +8,7 @@ from mltui import Feature, Floats, Plot, Series, format_number
 
 _LABELLED = 6
 _DRAWN = 40
+_COLORS = 8  # With so few columns, each keeps its own colour from one plot to the next.
 
 
 def path_plot(
@@ -21,8 +22,10 @@ def path_plot(
     reach = [effects.min(initial=0), effects.max(initial=0)]
     series.append(Series("", [alpha, alpha], reach, "guide"))
     series += [
-        Series(features[j].name, alphas, effects[:, j], color=rank)
-        for rank, j in enumerate(order[:_LABELLED])
+        Series(
+            features[j].name, alphas, effects[:, j], color=j if len(features) <= _COLORS else rank
+        )
+        for rank, j in enumerate(order[:_LABELLED].tolist())
     ]
     note = f"The upright line is this fit, λ = {format_number(alpha)}."
     return Plot(

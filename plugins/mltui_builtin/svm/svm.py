@@ -124,7 +124,7 @@ class SVM(Algorithm):
                 yield Step(model, _outcome(model, data), marks)
                 return
             machine = next(m for m in machines if not solvers[m].converged)
-            yield Step(model, _arithmetic(solvers[machine], training, machine), marks)
+            yield Step(model, _arithmetic(solvers[machine], training), marks)
             until = min(until + 1 if until < _SINGLE_STEPS else int(until * _STRIDE), self.max_iter)
 
     def grid(self, data: Dataset) -> Mapping[str, Sequence[Value]]:
@@ -172,15 +172,14 @@ def _rounded(value: float) -> float:
     return min(float(f"{value:.2g}"), 1e15)
 
 
-def _arithmetic(solver: Smo, training: Training, machine: int) -> str:
-    i, j, gap, curvature, step = solver.last
-    first, second = training.rows[machine][[int(i), int(j)]] + 1
+def _arithmetic(solver: Smo, training: Training) -> str:
+    *_, gap, curvature, step = solver.last
     wanted, taken = format_number(gap * training.unit, 3), format_number(step * training.unit, 3)
     move = f"{wanted} ÷ {format_number(curvature, 3)} (the kernel's curvature)"
-    move += f" = {taken}" if step * curvature > gap * (1 - 1e-9) else f", cut to {taken} by a bound"
+    move += f" = {taken}" if step * curvature > gap * (1 - 1e-9) else f", cut to {taken} by C"
     return (
-        f"Step {solver.moves:,}: the errors of rows {first} and {second} are {wanted} apart. "
-        f"One's coefficient rises and the other's falls by {move}."
+        f"Step {solver.moves:,}: two rows disagree by {wanted} on where the margin belongs. "
+        f"Their pull on it changes by {move}."
     )
 
 

@@ -1,0 +1,82 @@
+"""New files are seldom spelt as the training file was."""
+
+import numpy as np
+import pytest
+
+import mltui
+
+
+@pytest.fixture
+def trained(write, tmp_path):
+    def train(text):
+        mltui.train(write(text, "train.csv"), "y", "linear", save=tmp_path / "model")
+        model = mltui.load_model(tmp_path / "model")
+
+        def predict(new):
+            predicted = model.predict(write(new, "new.csv")).round(3).tolist()
+            return predicted, " ".join(finding.message for finding in model.findings)
+
+        return predict
+
+    return train
+
+
+@pytest.fixture
+def weights(trained):
+    return trained("w,z,y\n" + "".join(f"{i} kg,{i % 2},{2 * i}\n" for i in range(10, 40)))
+
+
+def test_a_unit_is_remembered_and_another_is_not_misread(weights):
+    predicted, findings = weights("w,z\n20 kg,1\n30,1\n20 lb,1\n")
+    assert predicted == [40, 60, 49]
+    assert "another kind or unit, such as '20 lb'" in findings
+
+
+def test_an_unused_column_rescales_nothing(weights):
+    with pytest.raises(mltui.InputError, match="--decimal"):
+        weights('w,z,tags\n20.125,1,"2,5"\n')
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,pending,\nb,20,1\nc,20,1\n",
+        "a,20,1\nb,20,1\nTotal,30,1\n",
+        "#1,20,1\n#2,20,1\n#3,n/a,tbc\n",
+        "a,20,1\nb,20,1\n\nc,,\n",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Skipped 1 line that holds nothing")
+def test_odd_rows_are_predicted_all_the_same(weights, rows):
+    assert len(weights(f"name,w,z\n{rows}")[0]) == 3
+
+
+def test_python_is_warned_when_lines_are_skipped(weights):
+    with pytest.warns(UserWarning, match="Skipped 1 line"):
+        assert weights("w,z\n20,1\n,\n30,1\n")[0] == [40, 60]
+
+
+def test_unreadable_cells_are_counted_over_all_batches(weights):
+    assert "In 300 rows, 'w' has a cell" in weights("w,z\n" + ("20,1\n" * 999 + "abc,1\n") * 300)[1]
+
+
+def test_the_order_of_dates_is_that_of_training_unless_the_column_shows_otherwise(trained):
+    days = [(month, day) for month in range(1, 13) for day in (3, 15, 27)]
+    predict = trained("d,y\n" + "".join(f"{m}/{d}/2024,{30.5 * m + d}\n" for m, d in days))
+    march = predict("d\n2024-03-11\n")[0]
+    assert predict("d,other\n03/11/2024,25/12/2023\n")[0] == march
+    assert predict(f"d\n{np.datetime64('2024-03-11', 'ms').astype(int)}\n")[0] == march
+    predicted, findings = predict("d\n11/03/2024\n13/03/2024\n")
+    assert (predicted[:1], "unlike those in training" in findings) == (march, True)
+
+
+def test_codes_that_lost_their_zeros_are_recognised(trained):
+    predict = trained(
+        "zip,y\n" + "".join(f"0{501 + i % 3:04},{i % 3 + i / 1e6}\n" for i in range(30))
+    )
+    assert predict("zip\n503\n501\n") == ([2, 0], "")
+
+
+def test_whole_number_labels_come_back_as_numbers():
+    data = {"x": np.arange(20) * 1.5, "y": np.arange(20) // 10}
+    assert (mltui.train(data, "y", "logistic").predict(data) == data["y"]).all()
