@@ -81,9 +81,7 @@ def _read(locale, path):
     frame.loc[::50, "x2"] = np.nan
     spelling = {"sep": ";", "decimal": ","} if locale == "German" else {}
     frame.to_csv(path, index=False, **spelling)
-    with Apart() as apart:
-        ours, peak = apart.run("mltui", _load, path)
-    theirs, _ = best_of(lambda: pd.read_csv(path, **spelling), 3)
+    (ours, peak), (theirs, _) = (min(_fresh(path, how) for _ in range(3)) for how in (None, spelling))
     note = marked(f"peak {peak:.0f} MB", peak < 700)
     return [
         f"read 1,000,000 × 20, {locale}",
@@ -94,5 +92,13 @@ def _read(locale, path):
     ]
 
 
-def _load(path):
-    return best_of(lambda: open_table(Request(path)), most=1)[0], megabytes("VmHWM")
+def _fresh(path, spelling):
+    with Apart() as apart:
+        return apart.run("reader", _load, path, spelling)
+
+
+def _load(path, spelling):
+    """One load in a new process, as a user meets it: by pandas if a `spelling` is given."""
+    if spelling is None:
+        return best_of(lambda: open_table(Request(path)), most=1)[0], megabytes("VmHWM")
+    return best_of(lambda: pd.read_csv(path, **spelling), most=1)[0], megabytes("VmHWM")

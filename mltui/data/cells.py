@@ -1,11 +1,21 @@
 """Raw cells, packed in Arrow arrays so that a large file is never held as Python strings."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from arro3.core import Array, ChunkedArray, DataType, dictionary_dictionary, dictionary_indices
+from arro3.core import (
+    Array,
+    ChunkedArray,
+    DataType,
+    Field,
+    Schema,
+    Table,
+    dictionary_dictionary,
+    dictionary_indices,
+)
 
 from mltui.contract.arrays import Floats, Ints
 from mltui.contract.findings import Finding
@@ -29,10 +39,30 @@ class Cells:
 
     def plain_numbers(self) -> Floats:
         """Each cell as a number, or NaN where it is not written as a program would write it."""
-        return np.concatenate([floats_of(chunk.cast(DataType.float64())) for chunk in self.chunks])
+        values, start = np.empty(len(self)), 0
+        for chunk in self.chunks:
+            values[start : start + len(chunk)] = floats_of(chunk.cast(DataType.float64()))
+            start += len(chunk)
+        return values
+
+    def with_decimal_points(self) -> "Cells":
+        """Decimal commas as points. A cell that had a point already is then no plain number."""
+        from arro3.io import read_csv, write_csv
+
+        # Arrow cannot replace text, but a trip through its CSV beats one through Python strings.
+        written, schema = io.BytesIO(), Schema([Field("", DataType.string())])
+        for chunk in self.chunks:
+            write_csv(Table.from_arrays([chunk], names=[""]), written, header=False, delimiter=";")
+        pointed = io.BytesIO(written.getvalue().translate(bytes.maketrans(b".,", b"?.")))
+        batches = read_csv(pointed, schema, delimiter=";", batch_size=20_000)
+        return Cells([batch.column(0) for batch in batches])
 
     def texts(self) -> list[str]:
-        return [text or "" for chunk in self.chunks for text in chunk.cast(_TEXT).to_pylist()]
+        texts: list[str] = []
+        for chunk in self.chunks:
+            cells = chunk.cast(_TEXT).to_pylist()
+            texts += [cell or "" for cell in cells] if chunk.null_count else cells
+        return texts
 
     def take(self, rows: Ints) -> "Cells":
         """The cells of these rows, which must be in order."""
@@ -42,13 +72,14 @@ class Cells:
             [
                 chunk.take(Array.from_numpy(part - (end - len(chunk))))
                 for chunk, part, end in zip(self.chunks, parts, ends, strict=True)
+                if len(part)
             ]
         )
 
     def probe(self, count: int = 300) -> list[str]:
         """Cells from all over the column."""
-        rows = np.unique(np.linspace(0, len(self) - 1, count).astype(np.int64))
-        return self.take(rows).texts()
+        some = Cells(self.chunks[:: len(self.chunks) // 10 + 1])
+        return some.take(np.unique(np.linspace(0, len(some) - 1, count).astype(np.int64))).texts()
 
     def distinct(self) -> tuple[list[str], Ints]:
         """The different spellings, and each cell's index among them."""
@@ -61,6 +92,34 @@ class Cells:
             known = np.array([index.setdefault(s, len(index)) for s in spellings], dtype=np.int64)
             codes.append(known[dictionary_indices(coded).to_numpy()])
         return list(index), np.concatenate(codes)
+
+
+Line = tuple[int, list[str]]
+"""A row's line number, and its cells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Rows of one width on consecutive lines from `number`, already in columns."""
+
+    number: int
+    columns: list[Array]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def cut(self, at: int) -> tuple["Block", "Block"]:
+        before = [column.slice(0, at) for column in self.columns]
+        after = [column.slice(at, len(self) - at) for column in self.columns]
+        return Block(self.number, before), Block(self.number + at, after)
+
+    def lines(self, rows: Ints) -> list[Line]:
+        cells = zip(*(Cells([column]).take(rows).texts() for column in self.columns), strict=True)
+        return list(zip((self.number + rows).tolist(), map(list, cells), strict=True))
+
+
+def as_lines(item: Line | Block) -> list[Line]:
+    return item.lines(np.arange(len(item))) if isinstance(item, Block) else [item]
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The worker process itself: `python -m mltui.jobs.serve [--nice] [MODULE]...`."""
 
+import gc
 import os
 import pickle
 import queue
@@ -83,6 +84,7 @@ def _outcome(call: bytes) -> object:
 
 def main(arguments: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+    gc.set_threshold(100_000)  # Importing numba would otherwise set off hundreds of collections.
     server = Server(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     # Whatever a plugin prints or reads must not touch the pipes.
     nowhere = os.open(os.devnull, os.O_RDWR)

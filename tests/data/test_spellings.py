@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -15,6 +16,7 @@ from arro3.io import write_parquet
 from hypothesis import given, strategies as st
 
 import mltui
+from mltui.data.reader import read_table
 from mltui.data.request import Request
 from mltui.data.samples import SAMPLES
 from mltui.workflows.sources import open_table
@@ -203,3 +205,28 @@ def test_samples_saved_in_another_locale_give_the_same_table(sample, write):
     for ours, theirs in zip(resaved.columns, clean.columns, strict=True):
         assert (ours.name, ours.kind, ours.labels) == (theirs.name, theirs.kind, theirs.labels)
         np.testing.assert_array_equal(ours.settled().values, theirs.values)
+
+
+ODD_LINES = [
+    *("", ",,", "a,b,c", "Subtotal,1,2", "# a note", "x,1", 'x,"two\nlines",2', ',"a, ""b""",3'),
+    *('5" disk,1,2', "North Total,1,2", " x ,,", "x,1,2,,", "\ufeffx,1,2"),
+]
+
+
+@given(
+    st.lists(st.tuples(st.integers(320, 899), st.sampled_from(ODD_LINES)), max_size=6),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_reading_in_blocks_changes_nothing(tmp_path_factory, odd, ending):
+    lines = ["a,b,c", *(f"{'xyz'[i % 3]},{i * 7 % 13},{i / 4}" for i in range(900))]
+    for place, line in odd:
+        lines[place] = line
+    path = tmp_path_factory.mktemp("blocks") / "data.csv"
+    path.write_bytes(ending.join(lines).encode())
+    whole = read_table(path, Request())
+    with mock.patch("mltui.data.formats.delimited._TEXT_BLOCK", 200):
+        in_blocks = read_table(path, Request())
+    assert in_blocks.findings == whole.findings
+    for ours, theirs in zip(in_blocks.columns, whole.columns, strict=True):
+        assert ours.labels == theirs.labels
+        np.testing.assert_array_equal(ours.values, theirs.values)

@@ -1,12 +1,10 @@
 """Delimited text, plain or gzipped."""
 
-import csv
 import gzip
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -17,35 +15,38 @@ from mltui.contract.progress import Progress, announce
 from mltui.data import limits
 from mltui.data.cells import RawTable
 from mltui.data.formats.records import read_json
-from mltui.data.layout import Line, find_table
+from mltui.data.formats.rows import split_rows
+from mltui.data.layout import find_table
 from mltui.data.request import Request
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
+_JSON = re.compile(r'\ufeff?\s*(\{\s*["}]|\[\s*[\[{\]])')
 _BLOCK = 1 << 16
+_TEXT_BLOCK = 900_000
 
 
 def read_text(path: Path, request: Request) -> RawTable:
     evidence = _telling_bytes(path)
     encoding = request.encoding or _guess_encoding(evidence)
-    lines = _lines(path, encoding)
-    head = list(islice(lines, 60))
-    start = "".join(head)[:_BLOCK]
+    blocks = _blocks(path, encoding)
+    start = next(blocks, "").removeprefix("\ufeff")
+    head = list(islice(io.StringIO(start, newline=""), 60))
     if "\0" in start:
         raise InputError("This is not a table: it holds binary data. Save it as CSV or xlsx.")
-    if re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', start):
-        return read_json(chain(head, lines), request)
+    if _JSON.match(start):
+        return read_json(chain([start], blocks), request)
 
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's own hint.
     if declared:
-        head[0] = "\n"
+        start = "\n" + start.removeprefix(head[0])
     separator = _SPELLED.get(request.sep or "", request.sep) or (declared and declared[1])
     separator = separator or _detect_separator(head)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"--sep takes one character, tab or space, not '{separator}'.")
-    table = find_table(_rows(chain(head, lines), separator), request)
+    table = find_table(split_rows(chain([start], blocks), separator), request)
     table.separator = separator
     table.notes.insert(0, f"text separated by {_SEPARATORS.get(separator, repr(separator))}")
     word = re.search(r"\w{0,9}[^\x00-\x7f]\w{0,9}", evidence.decode(encoding, "replace"))
@@ -89,23 +90,23 @@ def _guess_encoding(evidence: bytes) -> str:
     return guess["encoding"] or "latin-1"
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
+def _blocks(path: Path, encoding: str) -> Iterator[str]:
+    """The text in pieces that end where a line does."""
     try:
         "".encode(encoding)
     except LookupError:
         raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
     size = path.stat().st_size
     with path.open("rb") as file, io.TextIOWrapper(_unpacked(file), encoding, newline="") as text:
-        lines = iter(partial(text.readline, limits.LINE_CHARACTERS + 1), "")
+        is_json, wanted = None, min(_BLOCK, _TEXT_BLOCK)  # The first is split the slow way.
         try:
-            for number, line in enumerate(lines, 1):
-                if len(line) > limits.LINE_CHARACTERS and not line.lstrip().startswith(("[", "{")):
-                    raise InputError(
-                        f"Line {number} is over the limit of {limits.LINE_CHARACTERS:,} characters."
-                    )
-                if number % 20_000 == 0:
-                    announce(Progress("Reading", file.tell(), size))
-                yield line if number > 1 else line.removeprefix("\ufeff")
+            while block := text.read(wanted) + text.readline(limits.LINE_CHARACTERS):
+                is_json = _JSON.match(block) is not None if is_json is None else is_json
+                if len(block) >= wanted + limits.LINE_CHARACTERS and not is_json:
+                    raise InputError(f"A line has over {limits.LINE_CHARACTERS:,} characters.")
+                announce(Progress("Reading", file.tell(), size))
+                yield block
+                wanted = _TEXT_BLOCK
         except UnicodeError:
             raise InputError(
                 f"The text is not valid {encoding}. Name its encoding with --encoding."
@@ -113,8 +114,6 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _detect_separator(head: list[str]) -> str:
-    import clevercsv
-
     # Titles come first and would mislead, so judge by the later lines.
     lines = [line[:2000].rstrip("\r\n") + "\n" for line in head if line.strip()]
     later = lines[len(lines) // 3 :]
@@ -126,6 +125,8 @@ def _detect_separator(head: list[str]) -> str:
         and any(mark in line and (mark != "," or not _only_in_numbers(line)) for line in lines)
     ]
     if len(usual) > 1:
+        import clevercsv  # Slow to import, and seldom needed.
+
         sample = "".join(lines[:25])
         dialect = clevercsv.Detector().detect(sample, delimiters=usual)
         return str(dialect.delimiter) if dialect and dialect.delimiter else usual[-1]
@@ -143,24 +144,3 @@ def _detect_separator(head: list[str]) -> str:
 
 def _only_in_numbers(line: str) -> bool:
     return not re.search(r"(?<!\d),|,(?!\d)", line)
-
-
-def _rows(lines: Iterator[str], separator: str) -> Iterator[Line]:
-    csv.field_size_limit(limits.CELL_CHARACTERS)
-    in_runs = separator == " "
-    if in_runs:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=in_runs, strict=True)
-    number = 1
-    try:
-        for row in reader:
-            yield number, row
-            number = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            cause = f"a cell over the limit of {limits.CELL_CHARACTERS:,} characters, or "
-        else:
-            cause = ""
-        raise InputError(
-            f"Line {number} has {cause}a quote that is not closed at the end of its cell."
-        ) from None

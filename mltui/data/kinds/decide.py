@@ -91,16 +91,18 @@ class _Typist:
 
     def _plain_numbers(self) -> Column | None:
         """The quick way, for a column in which every cell is a plain number or missing."""
-        if not (self.hints.point_is_decimal or self.cells.is_typed):
+        has_commas = self.hints.decimal == "," and not self.cells.is_typed
+        if not (self.hints.point_is_decimal or self.cells.is_typed or has_commas):
             return None
-        values = self.cells.plain_numbers()
+        values = (self.cells.with_decimal_points() if has_commas else self.cells).plain_numbers()
         odd = np.flatnonzero(~np.isfinite(values))
         spellings = self.cells.take(odd).distinct()[0] if len(odd) else []
         if self._present(spellings, missing.NUMBER_TOKENS):
             return None
-        decimal = "." if any("." in text for text in self.probe) else ""
+        decimal = "," if has_commas else "."
+        decimal *= any(decimal in text for text in self.probe)
         reading = Reading("number", decimal, missing=self._tokens(missing.NUMBER_TOKENS))
-        notes = _missing_note(spellings)
+        notes = ("decimal comma",) * (decimal == ",") + _missing_note(spellings)
         return Column(self.name, reading, _without_tokens(values, reading), notes=notes)
 
     def _numbers(self) -> Column:
@@ -165,14 +167,13 @@ class _Typist:
         return column
 
     def _holds_codes(self, column: Column) -> bool:
-        if not _are_whole(column.values[~column.absent]):
+        if not _are_whole(column.values):
             return False
         spellings = self.probe if column.distinct > 100_000 else self._distinct[0]
         return any(len(code.strip()) > 2 for code in _CODE.findall("\n".join(spellings)))
 
     def _number_or_id(self, column: Column) -> Column:
-        values = column.values[~column.absent]
-        if len(values) < 5 or not _are_whole(values):
+        if not _are_whole(column.values) or len(values := column.values[~column.absent]) < 5:
             return column
         if values[0] in (0, 1) and (np.diff(values) == 1).all():
             return replace(column.with_kind("id"), notes=("counts the rows",))
@@ -219,7 +220,7 @@ class _Typist:
 
 
 def _are_whole(values: Floats) -> bool:
-    return all(bool((part == np.floor(part)).all()) for part in (values[:100], values))
+    return not any((part > np.floor(part)).any() for part in (values[:100], values))
 
 
 def _without_tokens(values: Floats, reading: Reading) -> Floats:

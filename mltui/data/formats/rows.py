@@ -1,0 +1,74 @@
+"""Blocks of delimited text as rows.
+
+The csv module defines what a row is. Arrow is ten times quicker, so it gets the blocks on which
+the two cannot differ: those with one full row on each line.
+"""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from arro3.core import Array, DataType, Field, Schema
+
+from mltui.contract.errors import InputError
+from mltui.data import limits
+from mltui.data.cells import Block, Line
+
+
+def split_rows(blocks: Iterator[str], separator: str) -> Iterator[Line | Block]:
+    """Each block must end at the end of a line."""
+    csv.field_size_limit(limits.CELL_CHARACTERS)
+    in_runs = separator == " "
+    waiting: deque[str] = deque()
+
+    def lines() -> Iterator[str]:
+        while True:
+            if not waiting:  # A quoted cell runs on into the next block.
+                waiting.extend(io.StringIO(next(blocks, ""), newline=""))
+            if not waiting:
+                return
+            line = waiting.popleft()
+            yield line.replace("\t", " ").strip() + "\n" if in_runs else line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=in_runs, strict=True)
+    by_arrow = width = 0
+    for block in blocks:
+        number = by_arrow + reader.line_num + 1
+        if width > 1 and not in_runs and (columns := _regular(block, separator, width)):
+            by_arrow += len(columns[0])
+            yield Block(number, columns)
+            continue
+        waiting.extend(io.StringIO(block, newline=""))
+        try:
+            while waiting:
+                row = next(reader)
+                yield number, row
+                number, width = by_arrow + reader.line_num + 1, len(row)
+        except csv.Error as error:
+            cause = f"a cell over the limit of {limits.CELL_CHARACTERS:,} characters, or "
+            raise InputError(
+                f"Line {number} has {cause * ('field limit' in str(error))}"
+                "a quote that is not closed at the end of its cell."
+            ) from None
+
+
+def _regular(block: str, separator: str, width: int) -> list[Array] | None:
+    from arro3.io import read_csv
+
+    if len(block) > limits.CELL_CHARACTERS or not separator.isascii() or block[0] == "\ufeff":
+        return None
+    mark = re.escape(separator)
+    # Take away the cells that are quoted properly and within a line; no quote may remain.
+    quoted = rf'"(?<![^{mark}\r\n]")[^"\r\n]*+(?:""[^"\r\n]*+)*+"(?![^{mark}\r\n])'
+    if '"' in block and '"' in re.sub(quoted, "", block):
+        return None
+    lines = block.count("\n")
+    schema = Schema([Field(str(j), DataType.string()) for j in range(width)])
+    try:
+        source = io.BytesIO(block.encode())
+        batches = list(read_csv(source, schema, delimiter=separator, batch_size=lines + 1))
+    except Exception:  # A row of another width. Arrow raises nothing narrower.
+        return None
+    return list(batches[0].columns) if len(batches) == 1 and batches[0].num_rows == lines else None
