@@ -81,7 +81,9 @@ def _read(locale, path):
     frame.loc[::50, "x2"] = np.nan
     spelling = {"sep": ";", "decimal": ","} if locale == "German" else {}
     frame.to_csv(path, index=False, **spelling)
-    (ours, peak), (theirs, _) = (min(_fresh(path, how) for _ in range(3)) for how in (None, spelling))
+    (ours, peak), (theirs, _) = (
+        min(_fresh(path, how) for _ in range(3)) for how in (None, spelling)
+    )
     note = marked(f"peak {peak:.0f} MB", peak < 700)
     return [
         f"read 1,000,000 × 20, {locale}",

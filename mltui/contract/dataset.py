@@ -1,6 +1,7 @@
 """What an algorithm trains on: a numeric matrix that remembers where each column came from."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -77,7 +78,7 @@ class Dataset:
             weights = _per_row("weights", weights, rows)
             if weights.min() <= 0:
                 raise InputError("Weights must be above zero; leave out the rows that have none.")
-        features = features or tuple(Feature(f"x{j + 1}", f"x{j + 1}") for j in range(width))
+        features = features or _unnamed_features(width)
         vars(self).update(X=X, y=y, task=task, weights=weights, seed=seed)
         vars(self).update(features=features, classes=classes, target=target)
 
@@ -94,6 +95,11 @@ class Dataset:
     def row_weights(self) -> Floats:
         """The weights, or ones where there are none."""
         return np.ones(self.n_rows) if self.weights is None else self.weights
+
+
+@lru_cache(maxsize=4)
+def _unnamed_features(width: int) -> tuple[Feature, ...]:
+    return tuple(Feature(f"x{j + 1}", f"x{j + 1}") for j in range(width))
 
 
 def _per_row(name: str, given: Any, rows: int) -> Floats:

@@ -1,5 +1,6 @@
 """How one column becomes matrix columns. Each encoder is learned from training rows alone."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ MOST_LEVELS = 100
 DENSE_WORDS = 300
 SPARSE_WORDS = 200_000
 
-_MEDIAN_ROWS = 10_000
+_MEDIAN_ROWS = 5_000
 _WORD = re.compile(r"[:;=]-?[()dp/](?!\w)|\w+(?:['’]\w+)?|[!?\U0001f300-\U0001faff]")
 _CALENDAR = {
     "month": ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
@@ -47,16 +48,21 @@ class Number:
         if len(values) == 0:
             return cls(column.name, 0.0, 0.0, 0.0)
         low, high = float(values.min()), float(values.max())
-        median = float(np.median(values[:: len(values) // _MEDIAN_ROWS + 1]))
+        some = np.sort(values[:: len(values) // _MEDIAN_ROWS + 1])
+        median = float(some[(len(some) - 1) // 2] / 2 + some[len(some) // 2] / 2)
         if not scaled:
             return cls(column.name, median, low, high)
         if low == high:  # Its computed deviation would be rounding error, not zero.
             return cls(column.name, median, low, high, low)
-        return cls(column.name, median, low, high, float(values.mean()), float(values.std()) or 1.0)
+        mean = float(values.sum() / len(values))
+        values -= mean
+        return cls(
+            column.name, median, low, high, mean, math.sqrt(values @ values / len(values)) or 1.0
+        )
 
     @staticmethod
     def values(column: Column, rows: Ints) -> Floats:
-        values: Floats = column.values[rows]
+        values: Floats = column.values.take(rows)
         return calendar_part(values, "year") if column.kind == "date" else values
 
     def features(self) -> list[Feature]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -54,7 +54,8 @@ class OutOfFold:
 
     @cached_property
     def _folds(self) -> list[Outcomes]:
-        return [self.outcomes.take(self.fold == fold) for fold in range(self.fold[-1] + 1)]
+        edges = np.searchsorted(self.fold, np.arange(self.fold[-1] + 2)).tolist()
+        return [self.outcomes.take(slice(*ends)) for ends in pairwise(edges)]
 
     def by_fold(self, metric: Metric) -> list[float | None]:
         return [] if self.scheme == "loo" else [metric.of(fold) for fold in self._folds]

@@ -31,6 +31,7 @@ _DATE_NAME = re.compile(
 )
 # Leading zeros, or more digits than a float can hold.
 _CODE = re.compile(r"^\s*(?:0\d+|\d{17,})\s*$", re.M)
+_PLAIN = re.compile(r"\s*[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\s*")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -41,7 +42,10 @@ def type_column(name: str, cells: Cells, hints: Hints) -> Column:
 class _Typist:
     def __init__(self, name: str, cells: Cells, hints: Hints) -> None:
         self.name, self.cells, self.hints = name, cells, hints
-        self.probe = self._present(cells.probe(), missing.NUMBER_TOKENS)
+
+    @cached_property
+    def probe(self) -> list[str]:
+        return self._present(self.cells.probe(), missing.NUMBER_TOKENS)
 
     def column(self) -> Column:
         kind = self.hints.kind
@@ -51,13 +55,13 @@ class _Typist:
             return self._required(self._dates(), "dates")
         if kind:
             return self._labels(kind)
-        if self._probe_share(read_dates(self.probe).seconds) > 0.5 and self._may_be_date():
+        plain = self._plain_numbers() if self._looks_plain() else None
+        if (not plain or _DATE_NAME.search(self.name)) and self._looks_like_dates():
             column = self._dates()
             if self._readable_share(column) >= _READABLE_SHARE:
                 return column
-        numeric_share = self._probe_share(read_numbers(self.probe).values)
-        if numeric_share > 0.5 or not self.probe:
-            column = self._plain_numbers() or self._numbers()
+        if plain or not self.probe or self._probe_share(read_numbers(self.probe).values) > 0.5:
+            column = plain or self._numbers()
             if self._readable_share(column) >= _READABLE_SHARE and not self._holds_codes(column):
                 return self._number_or_id(column)
         return self._name_stray_words(self._labels(self._kind_of_words()))
@@ -84,10 +88,15 @@ class _Typist:
     def _probe_share(values: Floats) -> float:
         return float(np.mean(~np.isnan(values))) if len(values) else 0.0
 
-    def _may_be_date(self) -> bool:
+    def _looks_plain(self) -> bool:
+        return self.cells.is_typed or all(map(_PLAIN.fullmatch, self.probe[::10]))
+
+    def _looks_like_dates(self) -> bool:
         """20260308, or a spreadsheet's 46089, is a date only if the column's name says so."""
-        digits = all(text.strip().replace(".", "", 1).isdecimal() for text in self.probe)
-        return not digits or bool(_DATE_NAME.search(self.name))
+        some = self.probe[:: len(self.probe) // 40 + 1]
+        if all(map(_PLAIN.fullmatch, some)) and not _DATE_NAME.search(self.name):
+            return False
+        return self._probe_share(read_dates(some).seconds) > 0.5
 
     def _plain_numbers(self) -> Column | None:
         """The quick way, for a column in which every cell is a plain number or missing."""
@@ -100,7 +109,8 @@ class _Typist:
         if self._present(spellings, missing.NUMBER_TOKENS):
             return None
         decimal = "," if has_commas else "."
-        decimal *= any(decimal in text for text in self.probe)
+        if _are_whole(values):  # Then the column has shown no mark.
+            decimal = ""
         reading = Reading("number", decimal, missing=self._tokens(missing.NUMBER_TOKENS))
         notes = ("decimal comma",) * (decimal == ",") + _missing_note(spellings)
         return Column(self.name, reading, _without_tokens(values, reading), notes=notes)
@@ -167,7 +177,7 @@ class _Typist:
         return column
 
     def _holds_codes(self, column: Column) -> bool:
-        if not _are_whole(column.values):
+        if self.cells.is_typed or not _are_whole(column.values):
             return False
         spellings = self.probe if column.distinct > 100_000 else self._distinct[0]
         return any(len(code.strip()) > 2 for code in _CODE.findall("\n".join(spellings)))

@@ -35,7 +35,7 @@ def hints_for(
     saved: Mapping[str, Reading] | None = None,
 ) -> dict[str, Hints]:
     """The user's word comes first. A saved model and the file's other columns fill in the rest."""
-    probes = [cells.probe() for cells in columns.values() if not cells.is_typed]
+    probes = [cells.probe(100) for cells in columns.values() if not cells.is_typed]
     marks = set().union(*(decimal_marks(without_unit(probe)[0]) for probe in probes))
     usual = _USUAL_DECIMAL.get(separator)
     # A list like 1,2 or a version like 2.1 must not multiply another column by a thousand, so a

@@ -52,7 +52,8 @@ class Bowl:
     def loss_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
         """From the sums of products, so that a step costs the same for any number of rows."""
         m, slopes = self.moments, theta[:-1]
-        gradient = np.append((m.times(slopes) - m.xy) / m.total, theta[-1] - m.y_mean)
+        gradient = np.empty(len(theta))
+        gradient[:-1], gradient[-1] = (m.times(slopes) - m.xy) / m.total, theta[-1] - m.y_mean
         squares = (m.yy - m.xy @ slopes) / m.total + gradient[:-1] @ slopes
         return float(max(squares, 0) + gradient[-1] ** 2) / 2, gradient
 

@@ -11,6 +11,7 @@ from mltui import (
     Dataset,
     Finding,
     Floats,
+    Ints,
     Model,
     Table,
     Term,
@@ -47,6 +48,15 @@ class LogisticModel(Model):
     penalized: bool
     iterations: int
     converged: bool
+
+    def predict(self, X: Floats) -> Ints:
+        """The highest score has the highest probability, so no exponential is needed."""
+        X = as_matrix(X, self.coef.shape[1])
+        with np.errstate(all="ignore"):
+            if len(self.coef) > 2:
+                scores = require_finite(X @ self.coef.T + self.intercept)
+                return scores.argmax(axis=1).astype(np.int64, copy=False)
+            return (require_finite(X @ self.coef[1] + self.intercept[1]) > 0).astype(np.int64)
 
     def predict_proba(self, X: Floats) -> Floats:
         X = as_matrix(X, self.coef.shape[1])

@@ -42,7 +42,7 @@ def require_finite(values: Floats) -> Floats:
 
 def over_blocks(work: Callable[[slice], Part], rows: int, width: int) -> list[Part]:
     """`work` on each block of rows. The blocks do not depend on the number of threads."""
-    size = max(_BLOCK_CELLS // max(width, 1), 8 * width)
+    size = max(_BLOCK_CELLS // max(width, 1), 2 * width)
     blocks = [slice(start, start + size) for start in range(0, rows, size)]
 
     def quietly(block: slice) -> Part:

@@ -15,6 +15,7 @@ from mltui import (
     Step,
     Value,
     View,
+    as_dense,
     counted,
     format_number,
     param,
@@ -106,15 +107,16 @@ class Selection(Algorithm):
         """Down the path from the largest penalty, each fit starting where the last ended."""
         moments = Moments.of(train)
         penalties = [candidate.penalties(moments) for candidate in candidates]
-        outputs: dict[int, Floats] = {}
+        coefs, intercepts = np.empty((len(candidates), moments.width)), np.empty(len(candidates))
         start: Floats | None = None
         for index in sorted(range(len(candidates)), key=penalties.__getitem__, reverse=True):
             # Where a fit stops early, it matters where it started.
             sweeps = candidates[index].max_sweeps
             warm = start if sweeps >= _DEFAULT_SWEEPS else None
             model = candidates[index]._fit(train, moments, sweeps, warm)
-            outputs[index], start = model.predict(X), model.coef
-        return [outputs[index] for index in range(len(candidates))]
+            coefs[index], intercepts[index], start = model.coef, model.intercept, model.coef
+        predictions: Floats = coefs @ as_dense(X).T + intercepts[:, None]
+        return list(predictions)
 
     def steps(self, data: Dataset) -> Iterator[Step]:
         moments = Moments.of(data)

@@ -9,6 +9,7 @@ from mltui import Floats, Ints, kernel
 # Nothing here allocates, and reference counting would cost time both to compile and to run.
 _LEAN = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"contract"}}
 
+_BAND = 24
 _ONE = np.float32(1)
 _LARGEST = np.float32(1e30)
 _FADED = np.float32(80)
@@ -51,21 +52,35 @@ def fill(
     """
     size = blocks.shape[2]
     for b in range(len(blocks)):
-        for p in range(len(points)):
-            out = table[slots[p]][(first + b) * size : (first + b + 1) * size]
-            for i in range(size):
-                out[i] = 0
-            for j in range(0, points.shape[1], 4):
-                p0, p1, p2, p3 = points[p, j], points[p, j + 1], points[p, j + 2], points[p, j + 3]
-                x0, x1, x2, x3 = blocks[b, j], blocks[b, j + 1], blocks[b, j + 2], blocks[b, j + 3]
-                if degree == 0:
-                    for i in range(size):
-                        d0, d1, d2, d3 = x0[i] - p0, x1[i] - p1, x2[i] - p2, x3[i] - p3
-                        out[i] = out[i] + d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
-                else:
-                    for i in range(size):
-                        out[i] = out[i] + x0[i] * p0 + x1[i] * p1 + x2[i] * p2 + x3[i] * p3
-            finish(out, degree, coef0)
+        # A band of columns stays in the first-level cache while all the points pass over it.
+        for band in range(0, max(points.shape[1], 1), _BAND):
+            end = min(band + _BAND, points.shape[1])
+            for p in range(len(points)):
+                out = table[slots[p]][(first + b) * size : (first + b + 1) * size]
+                for i in range(0 if band else size):
+                    out[i] = 0
+                for j in range(band, end, 4):
+                    p0, p1, p2, p3 = (
+                        points[p, j],
+                        points[p, j + 1],
+                        points[p, j + 2],
+                        points[p, j + 3],
+                    )
+                    x0, x1, x2, x3 = (
+                        blocks[b, j],
+                        blocks[b, j + 1],
+                        blocks[b, j + 2],
+                        blocks[b, j + 3],
+                    )
+                    if degree == 0:
+                        for i in range(size):
+                            d0, d1, d2, d3 = x0[i] - p0, x1[i] - p1, x2[i] - p2, x3[i] - p3
+                            out[i] = out[i] + d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
+                    else:
+                        for i in range(size):
+                            out[i] = out[i] + x0[i] * p0 + x1[i] * p1 + x2[i] * p2 + x3[i] * p3
+                if end == points.shape[1]:
+                    finish(out, degree, coef0)
 
 
 @kernel(**_LEAN)

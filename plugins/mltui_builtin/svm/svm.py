@@ -6,7 +6,18 @@ from typing import Any, Literal, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from mltui import Algorithm, Dataset, Floats, Step, Value, counted, format_number, parallel, param
+from mltui import (
+    Algorithm,
+    Dataset,
+    Floats,
+    Step,
+    Value,
+    counted,
+    format_number,
+    parallel,
+    param,
+    thread_limit,
+)
 from mltui_builtin.svm.dual import Solution
 from mltui_builtin.svm.machines import MAX_DEGREE, SupportVectorModel
 from mltui_builtin.svm.smo import WHOLE, Smo
@@ -103,7 +114,9 @@ class SVM(Algorithm):
     def _fit_alike(cls, alike: Sequence[Self], data: Dataset) -> list[SupportVectorModel]:
         training = Training(data, *alike[0]._form(data))
         settings = [(*each._costs(training), each.max_iter) for each in alike]
-        solved = parallel(lambda m: training.solve(m, settings), range(len(training.rows)))
+        # Newton's small steps hold the GIL, so threads would only take turns at it.
+        with thread_limit(None if training.uses_smo(0) or not training.dense else 1):
+            solved = parallel(lambda m: training.solve(m, settings), range(len(training.rows)))
         return [each._model(training, [s[i] for s in solved]) for i, each in enumerate(alike)]
 
     def steps(self, data: Dataset) -> Iterator[Step]:

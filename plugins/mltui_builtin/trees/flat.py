@@ -12,6 +12,8 @@ from mltui import Bools, Floats, Ints, Model, as_dense, parallel, thread_count
 
 _STEPS_PER_THREAD = 50_000
 _CACHED_NODES = 20_000
+_CACHED_VALUES = 40_000
+_PACKED = np.dtype([("threshold", "f8"), ("feature", "u4"), ("left", "u4")], align=True)
 _NODE_FIELDS = {
     "feature": np.uint32,
     "threshold": np.float64,
@@ -79,10 +81,11 @@ class FlatTrees(Model):
         from mltui_builtin.trees.compiling import read_only
 
         X = read_only(as_dense(X, self.width))
-        arrays = [read_only(getattr(self, name), kind) for name, kind in _NODE_FIELDS.items()]
-        trees = read_only(self.starts, np.int64), *arrays
+        starts, missing_left = read_only(self.starts, np.int64), read_only(self.missing_left, bool)
+        trees = starts, self._packed(), missing_left, read_only(self.value)
         # Small trees and a small block fit the cache together. Large trees need more rows a visit.
-        block = 128 if len(self.left) <= _CACHED_NODES else 2048
+        block = 128 if len(self.left) <= _CACHED_NODES else 4096
+        block = max(min(block, _CACHED_VALUES // self.width), 32)
         threads = min(thread_count(), 1 + len(X) * self.count // _STEPS_PER_THREAD)
         step = len(X) // threads + 1
 
@@ -91,6 +94,16 @@ class FlatTrees(Model):
             walk(trees, X[rows], out[rows], np.empty((2, block), np.uint32))
 
         parallel(walk_rows, range(0, len(X), step))
+
+    def _packed(self) -> NDArray[Any]:
+        """Each node in 16 bytes, so that a step touches one cache line and not four."""
+        if "_nodes" not in vars(self):
+            nodes = np.empty(len(self.left), _PACKED)
+            nodes["threshold"], nodes["left"] = self.threshold, self.left
+            nodes["feature"] = self.feature
+            vars(self)["_nodes"] = nodes
+        packed: NDArray[Any] = vars(self)["_nodes"]
+        return packed
 
     def _positions(self) -> Ints:
         """Each node's number within its tree."""

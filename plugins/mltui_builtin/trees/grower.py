@@ -13,7 +13,7 @@ from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Growth, Limits, row_counts
 
 _POOL_BYTES = 256 << 20
-_TEAM_ENTRIES = 300_000
+_TEAM_ENTRIES = 100_000
 _MOST_THREADS = 8
 _SHARED_ROWS = 2_000
 
@@ -33,7 +33,7 @@ def _plan(bins: Bins, rows: int, tried: int, cell_width: int, shuffle: bool) -> 
     # A whole histogram costs something for each cell, and then saves something on each row.
     saving = 4 * tried - 0.6 * entries
     pooled = int(3 * cells / saving) if saving > 0 and 16 * cells < _POOL_BYTES / 4 else rows + 1
-    in_team = rows * entries >= _TEAM_ENTRIES and not shuffle
+    in_team = rows * entries + 20 * cells >= _TEAM_ENTRIES and not shuffle
     threads = min(thread_count(), _MOST_THREADS) if in_team else 1
     return _Plan(pooled, max(int(4 * cells / entries), _SHARED_ROWS), threads)
 

@@ -12,26 +12,26 @@ from numpy.typing import NDArray
 from mltui import Floats
 from mltui_builtin.trees.compiling import entry, inlined, inner
 
-Trees: TypeAlias = tuple[Any, Any, Any, Any, Any, Any]
-"""`FlatTrees` as starts, feature, threshold, missing_left, left and value."""
+Trees: TypeAlias = tuple[Any, Any, Any, Any]
+"""`FlatTrees` as starts, packed nodes, missing_left and value."""
 Indices: TypeAlias = NDArray[np.uint32]
 
 
 @inlined
-def _child(tree: Any, node: Any, X: Floats, row: Any) -> Any:
-    feature, threshold, missing_left, left = tree
-    x = X[row, feature[node]]
-    goes_right = x > threshold[node] if x == x else not missing_left[node]
-    return np.uint32(left[node] + goes_right)
+def _child(tree: Any, at: Any, X: Floats, row: Any) -> Any:
+    nodes, missing_left = tree
+    node = nodes[at]
+    x = X[row, node.feature]
+    return np.uint32(node.left + (x > node.threshold if x == x else not missing_left[at]))
 
 
 @inner
 def _descend(trees: Trees, t: int, X: Floats, scratch: Indices) -> None:
     """Leave in `scratch[0]` the leaf of tree `t` that each row reaches."""
-    starts, feature, threshold, missing_left, lefts, _ = trees
+    starts, all_nodes, missing_left, _ = trees
     root, at, walking = starts[t], scratch[0], scratch[1]
-    left = lefts[root:]
-    tree = feature[root:], threshold[root:], missing_left[root:], left
+    nodes = all_nodes[root:]
+    tree = nodes, missing_left[root:]
     for i in range(len(X)):
         at[i] = _child(tree, np.uint32(0), X, np.uint32(i))
     # A balanced tree of this size would be this deep, so nearly every row needs these steps.
@@ -43,18 +43,18 @@ def _descend(trees: Trees, t: int, X: Floats, scratch: Indices) -> None:
     count = 0
     for i in range(len(X)):
         walking[np.uint64(count)] = i
-        count += left[at[i]] != at[i]
+        count += nodes[at[i]].left != at[i]
     while count:
         before, count = count, 0
         for i in range(before):
             row = walking[np.uint64(count)] = walking[i]
             node = at[row] = _child(tree, at[row], X, row)
-            count += left[node] != node
+            count += nodes[node].left != node
 
 
 @entry
 def add_values(trees: Trees, X: Floats, totals: Floats, scratch: Indices) -> None:
-    starts, value, block = trees[0], trees[5], scratch.shape[1]
+    starts, value, block = trees[0], trees[3], scratch.shape[1]
     outputs, at = value.shape[1], scratch[0]
     for top in range(0, len(X), block):
         rows, into = X[top : top + block], totals[top : top + block]

@@ -38,7 +38,7 @@ def _histogram(bins: Bins, pairs: Ints, rows: Any, width: int, cells: Ints) -> N
     """Sum `rows` into the bins of every column at once."""
     for cell in range(len(cells)):
         cells[cell] = 0
-    columns = bins.by_row.shape[1]
+    columns, offsets = bins.by_row.shape[1], bins.offsets
     for i in range(len(rows)):
         row, soon = rows[i], rows[u(min(i + _AHEAD, len(rows) - 1))]
         mass, target = pairs[u(2 * row)], pairs[u(2 * row + 1)]
@@ -46,8 +46,15 @@ def _histogram(bins: Bins, pairs: Ints, rows: Any, width: int, cells: Ints) -> N
         if columns:
             cpu.prefetch(bins.by_row, soon * columns)
             cpu.prefetch(bins.by_row, soon * columns + columns - 1)
-            for j in range(columns):
-                _add(cells, bins.offsets[j] + bins.by_row[row, j], width, mass, target)
+            codes = bins.by_row[row]
+            for j in range(0, columns - 3, 4):
+                # Four places are read before any is written, since a write might alias them.
+                a, b = offsets[u(j)] + codes[u(j)], offsets[u(j + 1)] + codes[u(j + 1)]
+                c, d = offsets[u(j + 2)] + codes[u(j + 2)], offsets[u(j + 3)] + codes[u(j + 3)]
+                for cell in (a, b, c, d):
+                    _add(cells, cell, width, mass, target)
+            for j in range(columns & ~3, columns):
+                _add(cells, offsets[u(j)] + codes[u(j)], width, mass, target)
         else:
             for cell in bins.entries[bins.starts[row] : bins.starts[row + 1]]:
                 _add(cells, cell, width, mass, target)
