@@ -37,6 +37,11 @@ def library_of(path):
 
 def build(path, settings):
     module, _, name = path.rpartition(".")
+    if name == "PolynomialFeatures":
+        from sklearn.pipeline import make_pipeline
+
+        terms = getattr(import_module(module), name)(**settings)
+        return make_pipeline(terms, build("sklearn.linear_model.LinearRegression", {}))
     return getattr(import_module(module), name)(**settings)
 
 
@@ -91,6 +96,8 @@ CONTESTS = [
             ("1,000", "100,000", "wide", "10 classes", "real", "text"), 10),
     Contest("linear", "linear", NUMBER, {},
             _both("linear_model.LinearRegression"), PLAIN_SHAPES, against="sklearn"),
+    Contest("polynomial", "polynomial", NUMBER, {},
+            {"sklearn.preprocessing.PolynomialFeatures": {}}, ("1,000", "100,000")),
     Contest("ridge", "ridge", NUMBER, {},
             _both("linear_model.Ridge"), PLAIN_SHAPES, against="sklearn"),
     Contest("lasso", "lasso", NUMBER, {"alpha": 0.01},

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mltui.contract.arrays import Bools, Floats
+from mltui.contract.arrays import Bools, Floats, Ints
 from mltui.contract.errors import InputError, unknown
 from mltui.contract.wording import counted
 
@@ -34,7 +34,7 @@ class Outcomes:
     n_classes: int = 0
     positive: int | None = None
 
-    def take(self, rows: slice) -> Self:
+    def take(self, rows: Ints | slice) -> Self:
         parts = (self.actual, self.predicted, self.probabilities, self.weights)
         taken: list[Any] = [None if part is None else part[rows] for part in parts]
         return type(self)(taken[0], taken[1], taken[2], taken[3], self.n_classes, self.positive)

@@ -55,7 +55,7 @@ class LogisticModel(Model):
         with np.errstate(all="ignore"):
             if len(self.coef) > 2:
                 scores = require_finite(X @ self.coef.T + self.intercept)
-                return scores.argmax(axis=1).astype(np.int64, copy=False)
+                return np.asarray(scores.argmax(axis=1), dtype=np.int64)
             return (require_finite(X @ self.coef[1] + self.intercept[1]) > 0).astype(np.int64)
 
     def predict_proba(self, X: Floats) -> Floats:

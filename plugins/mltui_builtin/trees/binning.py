@@ -14,8 +14,8 @@ from mltui_builtin.trees.compiling import entry, read_only
 
 EXACT_ROWS = 10_000
 BYTE_BINS = 255
-_SAMPLED_ROWS = 100_000
-_BLOCK_VALUES = 1_000_000
+_SAMPLED_ROWS = 50_000
+_BLOCK_VALUES = 500_000
 _TILE = 512
 _SPARSE_SHARE = 0.3
 
@@ -79,10 +79,11 @@ def _by_row(
     narrow: NDArray[np.uint8], wide: NDArray[np.uint16], offsets: Ints, usual: Ints
 ) -> tuple[NDArray[np.uint8], Ints, NDArray[np.uint32]]:
     codes = wide if wide.size else narrow
-    unusual = codes != usual.astype(codes.dtype)[:, None]
-    if narrow.size and np.count_nonzero(unusual) > _SPARSE_SHARE * codes.size:
-        del unusual
+    commonest = usual.astype(codes.dtype)[:, None]
+    some = codes[:, :: codes.shape[1] // _SAMPLED_ROWS + 1]
+    if narrow.size and np.count_nonzero(some != commonest) > _SPARSE_SHARE * some.size:
         return narrow.T.copy(), np.empty(0, np.int64), np.empty(0, np.uint32)
+    unusual = codes != commonest
     starts = np.concatenate([[0], np.cumsum(unusual.sum(axis=0, dtype=np.int64))])
     entries = np.empty(starts[-1], np.uint32)
     _list_entries(unusual, narrow, wide, offsets, starts.copy(), entries)

@@ -88,15 +88,18 @@ def _best_cut(
         mass += cells[u(used[i] * width)]
         rest = all_mass - mass
         if width == 2:
-            # Nearly every cut fails this bound on its score, which needs no division.
-            target += cells[u(used[i] * 2 + 1)]
-            a, b = float(mass >> bits) + rules.l2, float(rest >> bits) + rules.l2
-            if float(target) ** 2 * b + float(all_target - target) ** 2 * a <= bar * a * b:
-                continue
-            left[1] = target
+            left[1] = target = target + cells[u(used[i] * 2 + 1)]
+            on_left, on_right = float(target) ** 2, float(all_target - target) ** 2
         else:
+            on_left = on_right = 0.0
             for k in range(1, width):
-                left[k] += cells[u(used[i] * width + k)]
+                left[k] = sent = left[k] + cells[u(used[i] * width + k)]
+                on_left += float(sent >> bits) ** 2
+                on_right += float((total[k] - sent) >> bits) ** 2
+        # Nearly every cut fails this bound on its score, which needs no division.
+        a, b = float(mass >> bits) + rules.l2, float(rest >> bits) + rules.l2
+        if on_left * b + on_right * a <= bar * a * b and not rules.entropy:
+            continue
         count = min(mass & ((1 << bits) - 1), rest & ((1 << bits) - 1))
         if count >= rules.min_count and min(mass, rest) >> bits >= rules.min_weight:
             left[0] = mass
