@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 from sklearn import ensemble, linear_model, neighbors
+from sklearn.base import clone
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -78,6 +79,7 @@ def _search(model, params, grid, estimator, special, size):
             make_pipeline(StandardScaler(), special(alphas=values, cv=folds)),
             1,
         )
+    clone(peers["GridSearchCV"][0]).set_params(cv=2).fit(X[:99], y[:99])  # Starts its processes.
     for peer, (search, target) in peers.items():
         theirs, score = best_of(
             lambda s=search: s.fit(X[train], y[train]).score(X[test], y[test]), 3

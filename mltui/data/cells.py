@@ -21,6 +21,7 @@ from mltui.contract.arrays import Floats, Ints
 from mltui.contract.findings import Finding
 
 _TEXT = DataType.large_string()
+_IS_FIGURE = np.isin(np.arange(256), list(b"-0123456789"))
 _CODED = DataType.dictionary(DataType.int32(), _TEXT)
 
 
@@ -47,15 +48,28 @@ class Cells:
 
     def with_decimal_points(self) -> "Cells":
         """Decimal commas as points. A cell that had a point already is then no plain number."""
-        from arro3.io import read_csv, write_csv
+        from arro3.io import read_csv
 
-        # Arrow cannot replace text, but a trip through its CSV beats one through Python strings.
-        written, schema = io.BytesIO(), Schema([Field("", DataType.string())])
-        for chunk in self.chunks:
-            write_csv(Table.from_arrays([chunk], names=[""]), written, header=False, delimiter=";")
-        pointed = io.BytesIO(written.getvalue().translate(bytes.maketrans(b".,", b"?.")))
+        pointed = io.BytesIO(self._as_csv().translate(bytes.maketrans(b".,", b"?.")))
+        schema = Schema([Field("", DataType.string())])
         batches = read_csv(pointed, schema, delimiter=";", batch_size=20_000)
         return Cells([batch.column(0) for batch in batches])
+
+    def not_figures(self) -> Ints:
+        """Of cells without line breaks, those that do not both start and end as a number does."""
+        text = np.frombuffer(self._as_csv(), np.uint8)
+        ends = np.flatnonzero(text == ord("\n"))
+        starts = np.append(0, ends[:-1] + 1)
+        return np.flatnonzero(~(_IS_FIGURE[text[starts]] & _IS_FIGURE[text[ends - 1]]))
+
+    def _as_csv(self) -> bytes:
+        """Arrow has no functions for text, but bytes do, and this beats making Python strings."""
+        from arro3.io import write_csv
+
+        written = io.BytesIO()
+        for chunk in self.chunks:
+            write_csv(Table.from_arrays([chunk], names=[""]), written, header=False, delimiter=";")
+        return written.getvalue()
 
     def texts(self) -> list[str]:
         texts: list[str] = []
@@ -135,8 +149,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     separator: str = ""
-    suspects: dict[int, str] = field(default_factory=dict)
-    """Rows that may be totals, by position, each with its line number and text."""
+    suspects: dict[int, tuple[int, str]] = field(default_factory=dict)
+    """Rows that may be totals, by position, each with its line number and label."""
 
 
 def text_array(texts: Sequence[str]) -> Array:
@@ -144,9 +158,9 @@ def text_array(texts: Sequence[str]) -> Array:
 
 
 def floats_of(numbers: Array) -> Floats:
-    # to_numpy refuses nulls.
+    """With NaN for null. It may be a read-only view."""
     values: Any = numbers.to_pylist() if numbers.null_count else numbers.to_numpy()
-    return np.array(values, dtype=np.float64)
+    return np.asarray(values, dtype=np.float64)
 
 
 def readable(column: Array | ChunkedArray) -> Array:

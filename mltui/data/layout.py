@@ -22,13 +22,13 @@ from mltui.data.table import tidy
 _HEAD_ROWS = 300
 _TAIL_ROWS = 40
 _BATCH_CELLS = 100_000
-_TOTAL = re.compile(
-    r"\W*(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|suma|somme|итого|合計|合计"
-    r"|average|mean|median|min|max|minimum|maximum|count|std)\b( ?\(.*\))?\W*",
-    re.IGNORECASE,
+_TOTAL_WORDS = (
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt\w*|ergebnis|suma|somme|итого|合計|合计"
+    r"|小計|小计|average|mean)"
 )
-_TOTAL_WORDS = ("total", "sum", "gesamt", "ergebnis", "итог", "計", "计", "average", "mean")
-_MAYBE_TOTAL = re.compile("|".join(_TOTAL_WORDS))
+_TOTAL = re.compile(rf"\W*{_TOTAL_WORDS}\b( ?\(.*\))?\W*", re.IGNORECASE)
+_MAYBE_TOTAL = re.compile(rf"\b{_TOTAL_WORDS}\b")
+_STATISTIC = re.compile(r"\W*(median|min|max|minimum|maximum|count|std)\W*", re.IGNORECASE)
 _SUBTOTALS = {"Subtotal", "subtotal", "SUBTOTAL", "Sub-total", "Zwischensumme", "Sous-total"}
 
 
@@ -77,7 +77,7 @@ class _Body:
     def __init__(self, shape: Shape, header: list[str], request: Request) -> None:
         self.shape, self.header, self.width = shape, header, len(header)
         self.separator_hint = "" if request.sep else " or set the separator with --sep"
-        self.every_row, self.suspects = request.every_row, dict[int, str]()
+        self.every_row, self.suspects = request.every_row, dict[int, tuple[int, str]]()
         self.unusual = {"", *(name.strip() for name in filled(header)[:1]), *_SUBTOTALS}
         self.kept = 0
         self.skipped: dict[str, list[str]] = {}
@@ -134,13 +134,14 @@ class _Body:
         odd, blank = [], np.arange(len(block))
         for column in block.columns:
             cells = Cells([column]).take(blank) if len(blank) < len(block) else Cells([column])
-            worded = np.flatnonzero(np.isnan(cells.plain_numbers())) if len(blank) else blank
+            worded = cells.not_figures() if len(blank) else blank
             if len(worded) == 0:
                 blank = worded
                 break
             spellings, codes = cells.take(worded).distinct()
             labels = [text.strip() for text in spellings]
-            has_totals = _MAYBE_TOTAL.search("\n".join(labels).lower())
+            joined = "\n".join(labels).lower()
+            has_totals = (joined.islower() or not joined.isascii()) and _MAYBE_TOTAL.search(joined)
             is_odd = [
                 text in self.unusual or (has_totals and _may_be_total(text)) for text in labels
             ]
@@ -165,7 +166,7 @@ class _Body:
                 self.note("short", number)
             row, first = row[:width] + [""] * (width - len(row)), filled(row)[0].strip()
         if _may_be_total(first):
-            self.suspects[self.kept] = f"{number} ('{first}')"
+            self.suspects[self.kept] = number, first
         self.kept += 1
         return row
 
@@ -209,7 +210,14 @@ class _Body:
         is_label = any(cells[0] in earlier for _, earlier in kept[:-1])
         set_apart = any(not filled(earlier) for _, earlier in kept[-6:-1])
         is_odd = set_apart or self.shape.words(row) or len(cells) < self.shape.usual_fill
-        if _TOTAL.fullmatch(cells[0]) and self.shape.numbers(row) and not is_label:
+        # Max is also a name, so a statistic counts only below a total or a gap.
+        below_a_total = any(_TOTAL.fullmatch(c) for _, above in kept[-6:-1] for c in above[:1])
+        is_statistic = _STATISTIC.fullmatch(cells[0]) and (set_apart or below_a_total)
+        if (
+            (_TOTAL.fullmatch(cells[0]) or is_statistic)
+            and self.shape.numbers(row)
+            and not is_label
+        ):
             return "of totals" if is_odd or not self.every_row else ""
         if self.width == 1 or self.shape.numbers(row[:1]) or self.shape.numbers(row) > 1:
             return ""

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from mltui.contract.arrays import Floats, Ints
+from mltui.contract.arrays import Bools, Floats, Ints
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted
 from mltui.data.cells import Cells
@@ -17,37 +18,38 @@ _COLUMNS_TRIED = 6
 
 
 def proven_totals(
-    columns: Mapping[str, Cells], suspects: Mapping[int, str]
+    columns: Mapping[str, Cells], suspects: Mapping[int, tuple[int, str]]
 ) -> tuple[Ints, Finding]:
-    """Which rows with a word like Total do hold the sum or the mean of the rows before them.
+    """Which rows with a word like Total do hold the sums or the means of the rows before them.
 
-    `suspects` maps each such row to how a finding would name it.
+    `suspects` gives each such row's line number and label. A real row may match by chance, so a
+    label is believed only if all of its rows match.
     """
     rows = np.array(list(suspects))
     numeric = (c for c in columns.values() if np.isnan(read_numbers(c.probe()).values).mean() < 0.5)
-    votes = [
-        _summarises(read_numbers(cells.texts()).values, rows)
-        for cells, _ in zip(numeric, range(_COLUMNS_TRIED), strict=False)
-    ]
-    agree, disagree = (sum((vote == side for vote in votes), 0 * rows) for side in (1, -1))
-    proven = rows[(agree > 0) & (agree >= disagree)]
-    example = suspects[int(proven[0])] if len(proven) else ""
-    message = f"Skipped {counted(len(proven), 'line')} of totals, such as line {example}."
-    return proven, Finding("skipped_lines", message, (), "preprocessing")
+    sums, means, misses = np.zeros((3, len(rows)), dtype=np.int64)
+    for cells in islice(numeric, _COLUMNS_TRIED):
+        values = read_numbers(cells.texts()).values
+        is_sum, is_mean = _summarises(values, rows)
+        sums, means = sums + is_sum, means + (is_mean & ~is_sum)
+        misses = misses + (~is_sum & ~is_mean & (np.nan_to_num(values[rows]) != 0))
+    matches = ((sums > 0) & (sums + means >= misses)) | ((means > 1) & (misses == 0))
+    disproved = {suspects[row][1] for row in rows[~matches].tolist()}
+    proven = [row for row, (_, label) in suspects.items() if label not in disproved]
+    line, label = suspects[proven[0]] if proven else (0, "")
+    message = f"Skipped {counted(len(proven), 'line')} of totals, such as line {line} ('{label}')."
+    return np.array(proven, dtype=np.int64), Finding("skipped_lines", message, (), "preprocessing")
 
 
-def _summarises(values: Floats, rows: Ints) -> Ints:
-    """For each row: 1 if it sums up its own block or all rows so far, -1 if not, 0 if empty."""
-    stated, data = values[rows], values.copy()
+def _summarises(values: Floats, rows: Ints) -> tuple[Bools, Bools]:
+    """Whether each row holds the sum, and the mean, of its own block or of all rows so far."""
+    stated, data = np.where(values[rows] == 0, np.nan, values[rows]), values.copy()
     data[rows] = np.nan
-    sums, counts = np.nancumsum(data)[rows], np.cumsum(~np.isnan(data))[rows]
-    matches = np.zeros(len(rows), dtype=bool)
-    for total, count in ((sums, counts), (np.diff(sums, prepend=0), np.diff(counts, prepend=0))):
-        for expected, fewest in ((total, 1), (total / np.maximum(count, 1), 3)):
-            matches |= (
-                (count >= fewest) & (stated != 0) & np.isclose(stated, expected, _ROUNDING, 0)
-            )
-    return np.where(matches, 1, np.where(np.isnan(stated) | (stated == 0), 0, -1))
+    so_far = np.stack([np.nancumsum(data)[rows], np.cumsum(~np.isnan(data))[rows]])
+    totals, counts = np.stack([so_far, np.diff(so_far, prepend=0)], axis=1)
+    is_sum = np.isclose(stated, totals, _ROUNDING, 0)
+    is_mean = np.isclose(stated, totals / np.maximum(counts, 1), _ROUNDING, 0) & (counts > 2)
+    return np.asarray(is_sum.any(axis=0)), np.asarray(is_mean.any(axis=0))
 
 
 def without_unlabelled_total(table: Table) -> Table:

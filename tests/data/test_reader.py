@@ -284,3 +284,16 @@ def test_answers_in_words_and_digits_are_two_labels(column):
         1,
         0,
     ]
+
+
+@pytest.mark.parametrize("label", ["summer", "Consumer", "Total Energies", "mean"])
+def test_real_rows_that_match_a_sum_by_chance_are_kept(read, label):
+    random = np.random.default_rng(0)
+    labels, counts = random.choice([label, "other"], 400), random.integers(1, 4, (400, 2))
+    rows = "".join(f"{k},{a},{b}\n" for k, (a, b) in zip(labels, counts, strict=True))
+    assert read(f"k,a,b\n{rows}").n_rows == 400
+
+
+def test_names_that_sound_like_statistics_are_kept(read):
+    rows = "Up,2003,1\nHeat,2005,7\nJaws,2004,3\nMean Girls,2004,9\nBig,1988,2\nMax,2015,5\n"
+    assert read(f"film,year,score\n{rows}").n_rows == 6

@@ -178,7 +178,8 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert user.app.tab.scene.readout not in readouts
     async with using() as user:
         assert "$ mltui learn polynomial" in user.screen
-        assert "-m polynomial" in await user.press("t")
+        assert "-m polynomial -p degree=3" in await user.press("right", "t")
+        assert "$ mltui learn polynomial" in await user.press("escape")
 
 
 async def test_a_tiny_window_says_so_and_recovers(using):

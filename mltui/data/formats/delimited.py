@@ -1,5 +1,6 @@
 """Delimited text, plain or gzipped."""
 
+import codecs
 import gzip
 import io
 import re
@@ -34,8 +35,6 @@ def read_text(path: Path, request: Request) -> RawTable:
     blocks = _blocks(path, encoding)
     start = next(blocks, "").removeprefix("\ufeff")
     head = list(islice(io.StringIO(start, newline=""), 60))
-    if "\0" in start:
-        raise InputError("This is not a table: it holds binary data. Save it as CSV or xlsx.")
     if _JSON.match(start):
         return read_json(chain([start], blocks), request)
 
@@ -97,16 +96,24 @@ def _blocks(path: Path, encoding: str) -> Iterator[str]:
     except LookupError:
         raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
     size = path.stat().st_size
-    with path.open("rb") as file, io.TextIOWrapper(_unpacked(file), encoding, newline="") as text:
-        is_json, wanted = None, min(_BLOCK, _TEXT_BLOCK)  # The first is split the slow way.
+    decoder = codecs.getincrementaldecoder(encoding)()
+    with path.open("rb") as file, _unpacked(file) as stream:
+        rest, is_json = "", None
+        wanted = min(_BLOCK, _TEXT_BLOCK)  # The first block is split the slow way, so it is small.
         try:
-            while block := text.read(wanted) + text.readline(limits.LINE_CHARACTERS):
-                is_json = _JSON.match(block) is not None if is_json is None else is_json
-                if len(block) >= wanted + limits.LINE_CHARACTERS and not is_json:
+            while content := stream.read(wanted):
+                text, wanted = rest + decoder.decode(content), _TEXT_BLOCK
+                if "\0" in text:
+                    raise InputError("This is no table: it holds binary data. Save it as CSV.")
+                is_json = _JSON.match(text) is not None if is_json is None else is_json
+                # A last CR may be the first half of CR LF.
+                end = len(text) if is_json else text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
+                rest = text[end:]
+                if len(rest) > limits.LINE_CHARACTERS:
                     raise InputError(f"A line has over {limits.LINE_CHARACTERS:,} characters.")
                 announce(Progress("Reading", file.tell(), size))
-                yield block
-                wanted = _TEXT_BLOCK
+                yield from filter(None, [text[:end]])
+            yield from filter(None, [rest + decoder.decode(b"", final=True)])
         except UnicodeError:
             raise InputError(
                 f"The text is not valid {encoding}. Name its encoding with --encoding."

@@ -167,6 +167,7 @@ class LearnTab(Tab):
             self.redraw(data=None)
         else:
             self.scene = replace(self.scene, caption="", readout=(), editable=False)
+            self.stage.label(hint="")
             self.stage.say(message or "Stopped. Turn a knob to draw it again.")
 
     def _caption(self, width: int, height: int, look: Look) -> list[Line]:
@@ -289,7 +290,9 @@ class LearnTab(Tab):
         if lesson.sample in workspace.shelf.samples and not self.state.data:
             workspace.open(Request(lesson.sample))
         if lesson.model in workspace.shelf.algorithms:
-            workspace.choose_model(lesson.model)
+            # Knobs that the reader turned come along; the rest were chosen for the figure's data.
+            turned = {k: v for k, v in self.scene.settings.items() if k in dict(self.state.knobs)}
+            workspace.choose_model(lesson.model, turned)
         self.app.visit("train")
 
     def action_search(self) -> None:

@@ -167,7 +167,7 @@ def _caption(bowl: Bowl, before: Position, now: Position) -> str:
 
     slope = "slope" if bowl.moments.width <= 1 else f"{bowl.data.features[j].name[:24]} slope"
     return (
-        f"{where}, old − η × gradient: {update(slope, j)}; {update('height', -1)}. "
+        f"{where}, old − η × gradient: {update(slope, j)}; {update('level', -1)}. "
         f"MSE {format_number(2 * before.loss)} → {mse}.{' It has settled.' * now.converged}"
     )
 
