@@ -68,11 +68,11 @@ def _telling_bytes(path: Path) -> bytes:
     """
     evidence = b""
     with path.open("rb") as file, _unpacked(file) as stream:
-        while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
+        while block := stream.read(4 * _BLOCK):
             if stream.tell() == len(block) and b"\0" in block:
-                evidence = block
+                evidence = block[:_BLOCK]
             elif len(evidence) < _BLOCK and not block.isascii():
-                cells = re.split(rb"[,;\t\r\n]", block)
+                cells = re.split(rb"[,;\t\r\n]", block + stream.readline(_BLOCK))
                 evidence += b"".join(cell + b" " for cell in cells if not cell.isascii())
             limits.require_within(
                 stream.tell(), limits.UNPACKED_BYTES, "bytes of text", "Use a sample of the rows."

@@ -10,7 +10,8 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from arro3.core import Array, DataType, Field, Schema
+import numpy as np
+from arro3.core import Array, Buffer, DataType, Field, Schema
 
 from mltui.contract.errors import InputError
 from mltui.data import limits
@@ -64,10 +65,11 @@ def _regular(block: str, separator: str, width: int) -> list[Array] | None:
     quoted = rf'"(?<![^{mark}\r\n]")[^"\r\n]*+(?:""[^"\r\n]*+)*+"(?![^{mark}\r\n])'
     if '"' in block and '"' in re.sub(quoted, "", block):
         return None
-    lines = block.count("\n")
+    content = block.encode()
+    lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
     schema = Schema([Field(str(j), DataType.string()) for j in range(width)])
     try:
-        source = io.BytesIO(block.encode())
+        source = Buffer(content)
         batches = list(read_csv(source, schema, delimiter=separator, batch_size=lines + 1))
     except Exception:  # A row of another width. Arrow raises nothing narrower.
         return None
