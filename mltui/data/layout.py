@@ -184,7 +184,8 @@ class _Body:
         for item in items:
             is_misfit = isinstance(item, Block) and len(item.columns) != self.width
             tail += as_lines(item) if is_misfit else [item]
-            while len(tail) > _TAIL_ROWS:
+            is_enough = isinstance(tail[-1], Block) and len(tail[-1]) > _TAIL_ROWS
+            while len(tail) > (1 if is_enough else _TAIL_ROWS):
                 yield tail.popleft()
         kept: list[Line] = []
         while tail and len(kept) < _TAIL_ROWS:

@@ -12,7 +12,7 @@ from mltui.store.atomic import replacing
 
 _STARTS_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"\s*[-+]\s*[$€£]?[\d.,' \u00a0]*(?:[eE][-+]?\d+)?\s*[%$€£]?\s*")
-_SUSPECT = re.compile(r"\0(?:\s*[=@]|[\t\r]|\s*[-+](?![\d.]*\0))")
+_SUSPECT = re.compile(r"\0(?:\s*[=@]|[\t\r]|\s*[-+](?![\d.,]*(?:[eE][-+]?\d+)?\0))")
 
 
 class CsvWriter:

@@ -297,3 +297,10 @@ def test_real_rows_that_match_a_sum_by_chance_are_kept(read, label):
 def test_names_that_sound_like_statistics_are_kept(read):
     rows = "Up,2003,1\nHeat,2005,7\nJaws,2004,3\nMean Girls,2004,9\nBig,1988,2\nMax,2015,5\n"
     assert read(f"film,year,score\n{rows}").n_rows == 6
+
+
+@pytest.mark.parametrize(("late", "value"), [("$1,250.50", 1250.5), ("n/a", np.nan), ("7", 7)])
+def test_a_late_spelling_after_a_long_run_of_plain_numbers(read, late, value):
+    numbers = np.arange(150_000) / 4 + 0.25
+    table = read("a,b\n" + "".join(f"{n:.2f},x\n" for n in numbers) + f'"{late}",y\n')
+    np.testing.assert_array_equal(table.columns[0].settled().values, [*numbers, value])

@@ -26,7 +26,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
 _JSON = re.compile(r'\ufeff?\s*(\{\s*["}]|\[\s*[\[{\]])')
 _BLOCK = 1 << 16
-_TEXT_BLOCK = 900_000
+_TEXT_BLOCK = 3_000_000
 
 
 def read_text(path: Path, request: Request) -> RawTable:

@@ -58,7 +58,7 @@ def split_rows(blocks: Iterator[str], separator: str) -> Iterator[Line | Block]:
 def _regular(block: str, separator: str, width: int) -> list[Array] | None:
     from arro3.io import read_csv
 
-    if len(block) > limits.CELL_CHARACTERS or not separator.isascii() or block[0] == "\ufeff":
+    if not separator.isascii() or block[0] == "\ufeff":
         return None
     mark = re.escape(separator)
     # Take away the cells that are quoted properly and within a line; no quote may remain.
@@ -66,7 +66,9 @@ def _regular(block: str, separator: str, width: int) -> list[Array] | None:
     if '"' in block and '"' in re.sub(quoted, "", block):
         return None
     content = block.encode()
-    lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    if not (lines := len(ends)) or np.diff(ends, prepend=0).max() > limits.CELL_CHARACTERS:
+        return None
     schema = Schema([Field(str(j), DataType.string()) for j in range(width)])
     try:
         source = Buffer(content)

@@ -89,7 +89,8 @@ def without_unit(spellings: Sequence[str], known: str = "") -> tuple[str, str, l
         text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)[²³½¼¾]", "?", text))
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
-    units = Counter(before or after for before, after in _UNIT.findall(text[:100_000]))
+    found = _UNIT.findall(text[:100_000]) or _UNIT.findall(text)
+    units = Counter(before or after for before, after in found)
     unit = known or (units.most_common(1)[0][0] if units else "")
     is_measure = unit != "%" and not re.fullmatch(_CURRENCY, unit)
     if unit and not known and (is_measure or unit == "%"):
