@@ -31,7 +31,7 @@ _TEXT_BLOCK = 3_000_000
 
 def read_text(path: Path, request: Request) -> RawTable:
     evidence = _telling_bytes(path)
-    encoding = request.encoding or _guess_encoding(evidence)
+    encoding = request.encoding or (_guess_encoding(evidence) if evidence else "utf-8")
     blocks = _blocks(path, encoding)
     start = next(blocks, "").removeprefix("\ufeff")
     head = list(islice(io.StringIO(start, newline=""), 60))
@@ -84,7 +84,7 @@ def _guess_encoding(evidence: bytes) -> str:
     import chardet
 
     guess = chardet.detect(
-        evidence, max_bytes=len(evidence) or 1, prefer_superset=True, include_encodings=_ENCODINGS
+        evidence, max_bytes=len(evidence), prefer_superset=True, include_encodings=_ENCODINGS
     )
     return guess["encoding"] or "latin-1"
 
