@@ -1,6 +1,5 @@
 """Raw cells, packed in Arrow arrays so that a large file is never held as Python strings."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,9 +9,6 @@ from arro3.core import (
     Array,
     ChunkedArray,
     DataType,
-    Field,
-    Schema,
-    Table,
     dictionary_dictionary,
     dictionary_indices,
 )
@@ -38,38 +34,22 @@ class Cells:
     def is_typed(self) -> bool:
         return all(DataType.is_numeric(chunk.type) for chunk in self.chunks)
 
-    def plain_numbers(self) -> Floats:
+    def plain_numbers(self, decimal: str = ".") -> Floats:
         """Each cell as a number, or NaN where it is not written as a program would write it."""
         values, start = np.empty(len(self)), 0
-        for chunk in self.chunks:
+        for chunk in self.chunks if decimal == "." else map(_with_decimal_points, self.chunks):
             values[start : start + len(chunk)] = floats_of(chunk.cast(DataType.float64()))
             start += len(chunk)
         return values
 
-    def with_decimal_points(self) -> "Cells":
-        """Decimal commas as points. A cell that had a point already is then no plain number."""
-        from arro3.io import read_csv
-
-        pointed = io.BytesIO(self._as_csv().translate(bytes.maketrans(b".,", b"?.")))
-        schema = Schema([Field("", DataType.string())])
-        batches = read_csv(pointed, schema, delimiter=";", batch_size=20_000)
-        return Cells([batch.column(0) for batch in batches])
-
     def not_figures(self) -> Ints:
-        """Of cells without line breaks, those that do not both start and end as a number does."""
-        text = np.frombuffer(self._as_csv(), np.uint8)
-        ends = np.flatnonzero(text == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
-        return np.flatnonzero(~(_IS_FIGURE[text[starts]] & _IS_FIGURE[text[ends - 1]]))
-
-    def _as_csv(self) -> bytes:
-        """Arrow has no functions for text, but bytes do, and this beats making Python strings."""
-        from arro3.io import write_csv
-
-        written = io.BytesIO()
-        for chunk in self.chunks:
-            write_csv(Table.from_arrays([chunk], names=[""]), written, header=False, delimiter=";")
-        return written.getvalue()
+        """The cells that do not both start and end as a number does."""
+        are_figures = []
+        for edges, content in map(_buffers, self.chunks):
+            text = np.frombuffer(content or b" ", np.uint8)
+            first, last = text.take(edges[:-1], mode="clip"), text.take(edges[1:] - 1, mode="clip")
+            are_figures.append(_IS_FIGURE[first] & _IS_FIGURE[last] & (np.diff(edges) > 0))
+        return np.flatnonzero(~np.concatenate(are_figures))
 
     def texts(self) -> list[str]:
         texts: list[str] = []
@@ -167,3 +147,21 @@ def readable(column: Array | ChunkedArray) -> Array:
     """A typed column as numbers if it holds those, and otherwise as text."""
     array = column.combine_chunks() if isinstance(column, ChunkedArray) else column
     return array if DataType.is_numeric(array.type) else array.cast(_TEXT)
+
+
+def _buffers(chunk: Array) -> tuple[Ints, bytes]:
+    """The edges of a chunk's cells, and its text. Working on these beats making Python strings."""
+    import nanoarrow  # arro3 has no functions for text, and does not show its buffers.
+
+    view = nanoarrow.c_array(chunk.cast(DataType.string())).view()
+    edges: Any = np.frombuffer(view.buffer(1), np.int32)[view.offset :][: len(chunk) + 1]
+    return edges, bytes(view.buffer(2))
+
+
+def _with_decimal_points(chunk: Array) -> Array:
+    """A cell that had a point already is then no plain number."""
+    import nanoarrow
+
+    edges, content = _buffers(chunk)
+    buffers = [None, edges, content.translate(bytes.maketrans(b".,", b"?."))]
+    return Array.from_arrow(nanoarrow.c_array_from_buffers(nanoarrow.string(), len(chunk), buffers))

@@ -12,7 +12,7 @@ from mltui.contract.errors import InputError, listed, unknown
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted, format_number
 from mltui.data import limits
-from mltui.data.copies import copy_groups
+from mltui.data.copies import find_copies
 from mltui.data.kinds.labels import match_labels
 from mltui.data.request import Request
 from mltui.data.table import Column, Table
@@ -82,7 +82,7 @@ def pose(table: Table, request: Request, tasks: tuple[str, ...] = TASKS) -> Prob
     findings += left_out
     findings += [finding for column in (*features, target) for finding in column.findings]
 
-    groups = _groups(table, request, findings)
+    groups, about_copies = _groups(table, request)
     used = {column.name: column.settled() for column in features}
     return Problem(
         table=replace(table, columns=tuple(used.get(c.name, c) for c in table.columns)),
@@ -97,7 +97,7 @@ def pose(table: Table, request: Request, tasks: tuple[str, ...] = TASKS) -> Prob
         groups=groups,
         times=table[request.time].values if request.time else None,
         request=request,
-        findings=(*table.findings, *findings),
+        findings=(*table.findings, *findings, *about_copies),
     )
 
 
@@ -175,7 +175,10 @@ def _usable_rows(table: Table, target: Column, request: Request) -> tuple[Ints, 
     usable = np.flatnonzero(~np.logical_or.reduce(list(unusable.values())))
     if len(usable) < 2:
         have = counted(len(usable), "row")
-        raise InputError(f"Learning needs at least 2 rows with a '{target.name}'; found {have}.")
+        why = "".join(f" {f.message}" for f in table.findings if f.code == "uncalculated_formulas")
+        raise InputError(
+            f"Learning needs at least 2 rows with a '{target.name}'; found {have}.{why}"
+        )
     return usable, findings
 
 
@@ -252,24 +255,7 @@ def _positive(y: NDArray[Any], classes: tuple[str, ...], request: Request) -> in
     return int(2 * y.sum() <= len(y)) if len(classes) == 2 else None
 
 
-def _groups(table: Table, request: Request, findings: list[Finding]) -> Ints | None:
+def _groups(table: Table, request: Request) -> tuple[Ints | None, list[Finding]]:
     if request.group:
-        groups: Ints = np.unique(table[request.group].values, return_inverse=True)[1]
-        return groups
-    copies = copy_groups(table)
-    if copies is not None:
-        message = (
-            f"Found {counted(len(copies) - int(copies.max()) - 1, 'copy', 'copies')} of other "
-            "rows. Copies share a fold, so that they cannot flatter the score."
-        )
-        findings.append(Finding("copied_rows", message, (), "leakage"))
-    content = tuple(column for column in table.columns if column.kind != "id")
-    if copies is None and 1 < len(content) < len(table.columns):
-        ids = tuple(column.name for column in table.columns if column.kind == "id")
-        if (twins := copy_groups(replace(table, columns=content))) is not None:
-            message = (
-                f"{counted(len(twins) - int(twins.max()) - 1, 'row')} repeat others in all but "
-                f"{listed(ids)}. If they are copies, they flatter the score: remove them."
-            )
-            findings.append(Finding("repeated_rows", message, ids, "leakage"))
-    return copies
+        return np.unique(table[request.group].values, return_inverse=True)[1], []
+    return find_copies(table)

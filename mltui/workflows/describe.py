@@ -79,7 +79,9 @@ def _judged(
             features, classes = problem.columns, problem.classes
         except InputError as error:
             if all(finding.message != str(error) for finding in findings):
-                findings.insert(0, Finding("cannot_train", str(error), (target.name,)))
+                findings.insert(
+                    0, Finding("cannot_train", str(error), (target.name,), "supervised_learning")
+                )
     return [column.name for column in features], list(dict.fromkeys(findings)), task, classes
 
 

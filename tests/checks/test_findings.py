@@ -70,6 +70,8 @@ def test_a_word_that_gives_the_target_away_is_named():
     assert "leak" in codes(LABEL, "logistic", {"note": notes})
 
 
-def test_rows_that_differ_only_in_their_identifier_are_named():
+def test_rows_that_differ_only_in_their_identifier_are_named_and_share_a_fold():
     data = {"id": np.arange(600), "a": X.repeat(2), "b": OTHER.repeat(2), "y": NOISE.repeat(2)}
-    assert "repeated_rows" in {finding.code for finding in mltui.train(data, "y", "knn").findings}
+    report = mltui.train(data, "y", "knn", params={"n_neighbors": 1})
+    assert "repeated_rows" in {finding.code for finding in report.findings}
+    assert report.metrics["validation"]["r2"] < 0

@@ -66,6 +66,13 @@ def test_an_unclosed_quote_swallows_no_rows(read):
         read('a,b\nx,1\n"y,2\nz,3\n')
 
 
+def test_a_cell_that_only_starts_with_a_quotation_is_read_as_a_spreadsheet_reads_it(read):
+    table = read('a,b\nx,1\n"Best, really" tv,2\nz,3\n')
+    assert cells(table) == [["x", "1"], ["Best, really tv", "2"], ["z", "3"]]
+    with pytest.raises(mltui.InputError, match="Line 3 has a quote"):
+        read('a,b,c\nx,1,u\n"y,2,"v\nz,3,w\n')
+
+
 def test_units_repeated_headers_and_subtotals_are_skipped_and_reported(read):
     table = read("a,b\n(kg),(m)\n1,2\n3,9\nSubtotal,11\na,b\n5,6\n")
     assert cells(table) == [["1", "2"], ["3", "9"], ["5", "6"]]

@@ -153,6 +153,15 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
         open_table(Request(tmp_path / "book.xlsx", sheet="Paymnts"))
 
 
+def test_formulas_without_results_are_named(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["a", "y"], *([n * n % 7, f"=A{n}*2"] for n in range(2, 12))]:
+        book.active.append(row)
+    book.save(tmp_path / "data.xlsx")
+    with pytest.raises(mltui.InputError, match="that in B2 were saved without their results"):
+        mltui.train(tmp_path / "data.xlsx", "y", "linear")
+
+
 def test_an_old_workbook(tmp_path):
     import xlwt
 

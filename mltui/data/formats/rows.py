@@ -9,6 +9,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from arro3.core import Array, Buffer, DataType, Field, Schema
@@ -23,15 +24,18 @@ def split_rows(blocks: Iterator[str], separator: str) -> Iterator[Line | Block]:
     csv.field_size_limit(limits.CELL_CHARACTERS)
     in_runs = separator == " "
     waiting: deque[str] = deque()
+    latest = ""
 
     def lines() -> Iterator[str]:
+        nonlocal latest
         while True:
             if not waiting:  # A quoted cell runs on into the next block.
                 waiting.extend(io.StringIO(next(blocks, ""), newline=""))
             if not waiting:
                 return
-            line = waiting.popleft()
-            yield line.replace("\t", " ").strip() + "\n" if in_runs else line
+            latest = waiting.popleft()
+            latest = latest.replace("\t", " ").strip() + "\n" if in_runs else latest
+            yield latest
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=in_runs, strict=True)
     by_arrow = width = 0
@@ -42,17 +46,30 @@ def split_rows(blocks: Iterator[str], separator: str) -> Iterator[Line | Block]:
             yield Block(number, columns)
             continue
         waiting.extend(io.StringIO(block, newline=""))
-        try:
-            while waiting:
+        while waiting:
+            try:
                 row = next(reader)
-                yield number, row
-                number, width = by_arrow + reader.line_num + 1, len(row)
-        except csv.Error as error:
-            cause = f"a cell over the limit of {limits.CELL_CHARACTERS:,} characters, or "
-            raise InputError(
-                f"Line {number} has {cause * ('field limit' in str(error))}"
-                "a quote that is not closed at the end of its cell."
-            ) from None
+            except csv.Error as error:
+                is_one_line = number == by_arrow + reader.line_num
+                row = _loosely_quoted(latest, reader.dialect) if is_one_line else []
+                if not row or len(row) < width:
+                    raise _bad_line(number, error) from None
+            yield number, row
+            number, width = by_arrow + reader.line_num + 1, len(row)
+
+
+def _loosely_quoted(line: str, dialect: Any) -> list[str]:
+    """A line with a cell like `"Best" tv`, as a spreadsheet reads it. Every quote must close."""
+    is_closed = line.count('"') % 2 == 0 and len(line) <= limits.CELL_CHARACTERS
+    return next(csv.reader([line], dialect, strict=False)) if is_closed else []
+
+
+def _bad_line(number: int, error: csv.Error) -> InputError:
+    cause = f"a cell over the limit of {limits.CELL_CHARACTERS:,} characters, or "
+    return InputError(
+        f"Line {number} has {cause * ('field limit' in str(error))}"
+        "a quote that is not closed at the end of its cell."
+    )
 
 
 def _regular(block: str, separator: str, width: int) -> list[Array] | None:

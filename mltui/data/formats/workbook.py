@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -12,14 +13,16 @@ from mltui.data.layout import find_table
 from mltui.data.request import Request
 from mltui.data.table import match_name
 
+# A formula whose value is absent. A value of t="str" may rightly be empty.
+_UNCALCULATED = re.compile(
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
+
 
 def read_workbook(path: Path, request: Request) -> RawTable:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        limits.require_within(size, limits.IN_MEMORY_BYTES, "unpacked bytes", "Save it as CSV.")
+    findings = _inspect_archive(path) if zipfile.is_zipfile(path) else []
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
@@ -36,10 +39,29 @@ def read_workbook(path: Path, request: Request) -> RawTable:
     rows = ([_text(cell) for cell in row] for row in sheet.iter_rows()) if sheet.height else ()
     table = find_table(enumerate(rows, 1), request)
     table.notes.insert(0, f"workbook, sheet '{sheet.name}'")
+    table.findings += findings
     if others := [name for name in names if name != sheet.name]:
         message = f"Read the fullest sheet, '{sheet.name}'. --sheet can choose {listed(others)}."
         table.findings.append(Finding("other_sheets", message, (), "preprocessing"))
     return table
+
+
+def _inspect_archive(path: Path) -> list[Finding]:
+    """Refuse a workbook that is too large, and say if a program saved it without calculating it."""
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.require_within(size, limits.IN_MEMORY_BYTES, "unpacked bytes", "Save it as CSV.")
+        sheets = (archive.read(name) for name in archive.namelist() if "worksheets/sheet" in name)
+        found = next(
+            filter(None, (b"<f" in xml and _UNCALCULATED.search(xml) for xml in sheets)), None
+        )
+    if not found:
+        return []
+    message = (
+        f"Formulas such as that in {found[1].decode()} were saved without their results, so they "
+        "read as missing. Open the workbook in a spreadsheet, and save it again."
+    )
+    return [Finding("uncalculated_formulas", message, (), "preprocessing")]
 
 
 def _text(cell: object) -> str:

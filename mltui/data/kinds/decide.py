@@ -103,12 +103,12 @@ class _Typist:
         has_commas = self.hints.decimal == "," and not self.cells.is_typed
         if not (self.hints.point_is_decimal or self.cells.is_typed or has_commas):
             return None
-        values = (self.cells.with_decimal_points() if has_commas else self.cells).plain_numbers()
+        decimal = "," if has_commas else "."
+        values = self.cells.plain_numbers(decimal)
         odd = np.flatnonzero(~np.isfinite(values))
         spellings = self.cells.take(odd).distinct()[0] if len(odd) else []
         if self._present(spellings, missing.NUMBER_TOKENS):
             return None
-        decimal = "," if has_commas else "."
         if _are_whole(values):  # Then the column has shown no mark.
             decimal = ""
         reading = Reading("number", decimal, missing=self._tokens(missing.NUMBER_TOKENS))
