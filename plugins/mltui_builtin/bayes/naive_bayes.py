@@ -14,6 +14,11 @@ from numpy.typing import NDArray
 from mltui import Algorithm, Dataset, Floats, Ints, Model, Value, View, as_matrix, param
 from mltui_builtin.bayes import views
 from mltui_builtin.bayes.tally import Tally, blocks, tally, tamed
+from mltui_builtin.soundness import (
+    require,
+    require_floats,
+    require_indices,
+)
 
 _LEAST_ALPHA = 1e-10  # At exactly 0, two unseen words could rule out every class.
 _FAR = 1e100
@@ -81,27 +86,17 @@ class ClassLikelihoods(Model):
         return (views.factor_by_factor(self, row, data),)
 
     def check(self) -> None:
-        floats = self.log_prior, self.center, self.means, self.deviations, self.log_rates
-        sound = (
-            type(self.width) is int
-            and all(isinstance(a, np.ndarray) and a.dtype == np.float64 for a in floats)
-            and all(np.isfinite(a).all() for a in floats)
-            and all(
-                isinstance(a, np.ndarray)
-                and a.dtype == np.int64
-                and a.ndim == 1
-                and (np.diff(a, prepend=-1, append=self.width) > 0).all()
-                for a in (self.numbers, self.events)
-            )
-            and self.log_prior.ndim == 1
-            and len(self.log_prior) > 0
-            and self.center.shape == self.numbers.shape
-            and self.means.shape == self.deviations.shape == (len(self.log_prior), len(self.center))
-            and self.log_rates.shape == (len(self.log_prior), len(self.events))
-            and (self.deviations > 0).all()
-        )
-        if not sound:
-            raise ValueError("the priors, columns and likelihoods do not fit together")
+        require_floats("the prior", self.log_prior, None)
+        classes = len(self.log_prior)
+        require(type(self.width) is int and classes > 0, "the number of columns or classes")
+        for columns in (self.numbers, self.events):
+            require_indices("a column", columns, self.width, None)
+            require((np.diff(columns) > 0).all(), "the order of the columns")
+        require_floats("the center", self.center, len(self.numbers))
+        require_floats("a mean", self.means, classes, len(self.numbers))
+        require_floats("a deviation", self.deviations, classes, len(self.numbers))
+        require((self.deviations > 0).all(), "a deviation")
+        require_floats("a rate", self.log_rates, classes, len(self.events))
 
 
 class NaiveBayes(Algorithm):

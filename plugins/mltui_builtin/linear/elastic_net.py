@@ -13,6 +13,7 @@ from mltui_builtin.linear.moments import Moments
 from mltui_builtin.linear.paths import round_grid
 from mltui_builtin.linear.selection import (
     Selection,
+    alpha_param,
     automatic_strength,
     largest_useful,
     max_iter_param,
@@ -27,13 +28,8 @@ class ElasticNet(Selection):
     title = "Elastic net"
     sklearn = "ElasticNet"
 
-    alpha: float | Literal["auto"] = param(
-        "auto",
-        low=0,
-        high=1e100,
-        log=True,
-        symbol="λ",
-        help="How hard to shrink. auto is a light penalty on the standardised target.",
+    alpha: float | Literal["auto"] = alpha_param(
+        "How hard to shrink. auto is a light penalty on the standardised target."
     )
     l1_ratio: float = param(
         0.5, low=0, high=1, step=0.1, symbol="ρ", help="The mix: 1 is lasso, and 0 is ridge."

@@ -20,11 +20,14 @@ from mltui import (
     format_number,
     param,
 )
+from mltui_builtin.frames import thinned
 from mltui_builtin.linear.descent import Bowl, Position
-from mltui_builtin.linear.frames import thinned
 from mltui_builtin.linear.least_squares import LeastSquares
-from mltui_builtin.linear.linear_model import LinearModel, check_numbers
+from mltui_builtin.linear.linear_model import LinearModel
 from mltui_builtin.linear.moments import Moments
+from mltui_builtin.soundness import (
+    require_floats,
+)
 
 _SURFACE = 48
 
@@ -61,7 +64,7 @@ class GradientDescentModel(LinearModel):
 
     def check(self) -> None:
         super().check()
-        check_numbers("losses", self.losses, None)
+        require_floats("losses", self.losses, None)
 
 
 class GradientDescent(Algorithm):

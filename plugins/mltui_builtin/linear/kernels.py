@@ -1,9 +1,10 @@
 """The two loops of this family that numpy cannot express."""
 
-from mltui import Floats, Ints, kernel
+from mltui import Floats, Ints
+from mltui_builtin.compiling import entry
 
 
-@kernel
+@entry
 def coordinate_sweeps(
     gram: Floats, pull: Floats, coef: Floats, l1: float, l2: float, slack: Floats, sweeps: int
 ) -> int:
@@ -33,7 +34,7 @@ def coordinate_sweeps(
     return sweeps
 
 
-@kernel
+@entry
 def descend_batches(
     X: Floats,
     y: Floats,

@@ -7,11 +7,12 @@ set amount, and stopped there. That is what sets coefficients to exactly zero.
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from mltui import Dataset, Value, param
+from mltui import Dataset, Value
 from mltui_builtin.linear.moments import Moments
 from mltui_builtin.linear.paths import round_grid
 from mltui_builtin.linear.selection import (
     Selection,
+    alpha_param,
     automatic_strength,
     largest_useful,
     max_iter_param,
@@ -26,13 +27,8 @@ class Lasso(Selection):
     title = "Lasso"
     sklearn = "Lasso"
 
-    alpha: float | Literal["auto"] = param(
-        "auto",
-        low=0,
-        high=1e100,
-        log=True,
-        symbol="λ",
-        help="How hard to shrink, in the target's units. auto is a small share of its SD.",
+    alpha: float | Literal["auto"] = alpha_param(
+        "How hard to shrink, in the target's units. auto is a small share of its SD."
     )
     max_iter: int = max_iter_param()
 

@@ -12,7 +12,10 @@ from typing import Any
 import numpy as np
 
 from mltui import Floats, Ints, parallel
-from mltui_builtin.linear.moments import over_blocks, require_finite
+from mltui_builtin.linear.moments import over_blocks
+from mltui_builtin.soundness import (
+    require_finite,
+)
 
 _BLOCK_CELLS = 1 << 18
 

@@ -5,20 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mltui import Coefficients, Dataset, Floats, Model, View, as_dense, as_matrix
-from mltui_builtin.linear.moments import require_finite
 from mltui_builtin.linear.terms import contributions, equation, plain_terms
-
-
-def check_numbers(name: str, values: object, *shape: int | None) -> None:
-    """Refuse a saved field that is not finite floats of this shape. None is any length."""
-    if not isinstance(values, np.ndarray if shape else (int, float)):
-        raise ValueError(f"{name} has the wrong type")
-    array = np.asarray(values if shape else float(values))
-    fits = array.ndim == len(shape) and all(
-        wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
-    )
-    if not (fits and array.dtype == np.float64 and np.isfinite(array).all()):
-        raise ValueError(f"{name} has the wrong shape or values")
+from mltui_builtin.soundness import (
+    require_finite,
+    require_floats,
+)
 
 
 class LinearModel(Model):
@@ -43,5 +34,5 @@ class LinearModel(Model):
         return [contributions(self.coef, values, data, data.target, self.intercept)]
 
     def check(self) -> None:
-        check_numbers("coef", self.coef, None)
-        check_numbers("intercept", self.intercept)
+        require_floats("coef", self.coef, None)
+        require_floats("intercept", self.intercept)

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from mltui import Algorithm, Dataset, Floats, Plot, Series, Step, format_number, param
-from mltui_builtin.linear.frames import thinned
+from mltui_builtin.frames import thinned
 from mltui_builtin.linear.logistic_model import LogisticModel
 from mltui_builtin.linear.logit_problem import LogitProblem
 from mltui_builtin.linear.minimize import Iterate

@@ -25,9 +25,7 @@ from mltui import (
 from mltui_builtin.linear.inference import reference_note, shown_terms
 from mltui_builtin.linear.least_squares import LeastSquares
 from mltui_builtin.linear.likelihood import class_scores, softmax
-from mltui_builtin.linear.linear_model import check_numbers
 from mltui_builtin.linear.logit_problem import LogitProblem
-from mltui_builtin.linear.moments import require_finite
 from mltui_builtin.linear.separation import is_separated, separation_finding
 from mltui_builtin.linear.terms import (
     contributions,
@@ -35,6 +33,11 @@ from mltui_builtin.linear.terms import (
     sum_of_terms,
     unit_change,
     with_errors,
+)
+from mltui_builtin.soundness import (
+    require,
+    require_finite,
+    require_floats,
 )
 
 _WORDS = 12
@@ -111,10 +114,9 @@ class LogisticModel(Model):
         return found
 
     def check(self) -> None:
-        check_numbers("intercept", self.intercept, None)
-        check_numbers("coef", self.coef, len(self.intercept), None)
-        if len(self.intercept) < 2:
-            raise ValueError("there must be at least two classes")
+        require_floats("intercept", self.intercept, None)
+        require_floats("coef", self.coef, len(self.intercept), None)
+        require(len(self.intercept) >= 2, "the number of classes")
 
     def _has_reference(self) -> bool:
         return len(self.coef) == 2 or not self.penalized

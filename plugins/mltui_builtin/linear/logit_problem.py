@@ -14,9 +14,11 @@ from mltui_builtin.linear.minimize import Iterate, lbfgs, newton
 from mltui_builtin.linear.moments import (
     MAX_CELLS,
     Moments,
-    require_finite,
     require_task,
     typical_row,
+)
+from mltui_builtin.soundness import (
+    require_finite,
 )
 
 MAX_TESTED = 1_000

@@ -7,6 +7,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from mltui import Bools, Dataset, Floats, InputError, Ints, Task, as_dense, parallel
+from mltui_builtin.soundness import (
+    require_finite,
+)
 
 Part = TypeVar("Part")
 
@@ -28,16 +31,6 @@ class Rows(Protocol):
 def require_task(data: Dataset, task: Task) -> None:
     if data.task != task:
         raise InputError(f"This model is for {task}, but the data's task is {data.task}.")
-
-
-def require_finite(values: Floats) -> Floats:
-    """NaN and infinity spread through sums, so checking a result checks what went into it."""
-    if not np.isfinite(values).all():
-        raise InputError(
-            "The data holds a missing, infinite or huge value. "
-            "Fill it in or rescale its column; mltui.train fills missing values for you."
-        )
-    return values
 
 
 def over_blocks(work: Callable[[slice], Part], rows: int, width: int) -> list[Part]:

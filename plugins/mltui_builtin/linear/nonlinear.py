@@ -18,12 +18,15 @@ from mltui import (
     listed,
     param,
 )
+from mltui_builtin.frames import thinned
 from mltui_builtin.linear.curves import CURVES, named_curve, search_start
 from mltui_builtin.linear.formula import Formula, parse, parse_start
-from mltui_builtin.linear.frames import thinned
 from mltui_builtin.linear.marquardt import CurveFit, Estimate, marquardt
-from mltui_builtin.linear.moments import MAX_CELLS, require_finite, require_task
+from mltui_builtin.linear.moments import MAX_CELLS, require_task
 from mltui_builtin.linear.nonlinear_model import NonlinearModel
+from mltui_builtin.soundness import (
+    require_finite,
+)
 
 _TOLERANCE = 1e-15
 # On nearly straight data a named curve flattens for ever, gaining ever less.

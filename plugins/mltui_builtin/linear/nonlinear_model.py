@@ -21,11 +21,13 @@ from mltui import (
     listed,
 )
 from mltui_builtin.linear.formula import Formula
-from mltui_builtin.linear.linear_model import check_numbers
 from mltui_builtin.linear.marquardt import CurveFit
-from mltui_builtin.linear.moments import require_finite
 from mltui_builtin.linear.program import Operation, check_program, columns_of, values
 from mltui_builtin.linear.terms import with_errors
+from mltui_builtin.soundness import (
+    require_finite,
+    require_floats,
+)
 
 _LARGEST = 1e100  # So that a squared error is finite too.
 
@@ -106,10 +108,10 @@ class NonlinearModel(Model):
         return found
 
     def check(self) -> None:
-        check_numbers("center", self.center, None)
-        check_numbers("scale", self.scale, len(self.center))
-        check_numbers("parameters", self.parameters, None)
-        check_numbers("fallback", self.fallback)
+        require_floats("center", self.center, None)
+        require_floats("scale", self.scale, len(self.center))
+        require_floats("parameters", self.parameters, None)
+        require_floats("fallback", self.fallback)
         check_program(self.program, len(self.center), len(self.parameters))
 
     def _fit(self, data: Dataset) -> CurveFit:

@@ -27,11 +27,16 @@ from mltui import (
 from mltui_builtin.linear import monomials
 from mltui_builtin.linear.inference import least_squares_views
 from mltui_builtin.linear.least_squares import LeastSquares, left_out
-from mltui_builtin.linear.linear_model import check_numbers
-from mltui_builtin.linear.moments import Moments, over_blocks, require_finite
+from mltui_builtin.linear.moments import Moments, over_blocks
 from mltui_builtin.linear.monomials import Expansion
 from mltui_builtin.linear.shrinkage import RidgeEquations
 from mltui_builtin.linear.terms import equation
+from mltui_builtin.soundness import (
+    require,
+    require_finite,
+    require_floats,
+    require_indices,
+)
 
 MAX_DEGREE = 20
 MAX_TERMS = 2_000
@@ -84,21 +89,14 @@ class PolynomialModel(Model):
         return found
 
     def check(self) -> None:
-        check_numbers("center", self.center, None)
-        check_numbers("scale", self.scale, len(self.center))
-        check_numbers("coef", self.coef, None)
-        check_numbers("intercept", self.intercept)
-        factors = self.factors
-        if not (
-            isinstance(factors, np.ndarray)
-            and factors.dtype == np.int64
-            and factors.ndim == 2
-            and len(factors) == len(self.coef) <= MAX_TERMS
-            and 1 <= factors.shape[1] <= MAX_DEGREE
-            and ((factors >= -1) & (factors < len(self.center))).all()
-            and (self.scale > 0).all()
-        ):
-            raise ValueError("the terms do not match the columns")
+        require_floats("center", self.center, None)
+        require_floats("scale", self.scale, len(self.center))
+        require_floats("coef", self.coef, None)
+        require_floats("intercept", self.intercept)
+        require((self.scale > 0).all() and len(self.coef) <= MAX_TERMS, "the scale or the terms")
+        require(isinstance(self.factors, np.ndarray), "a term")
+        require_indices("a term", self.factors + 1, len(self.center) + 1, len(self.coef), None)
+        require(1 <= self.factors.shape[1] <= MAX_DEGREE, "the degree")
 
     def _design(self, X: Floats) -> Expansion:
         return Expansion(X, self.center, self.scale, self.factors)

@@ -24,7 +24,7 @@ from mltui import (
     format_number,
     param,
 )
-from mltui_builtin.linear.frames import thinned
+from mltui_builtin.frames import thinned
 from mltui_builtin.linear.least_squares import left_out, leverage
 from mltui_builtin.linear.linear import Linear
 from mltui_builtin.linear.linear_model import LinearModel

@@ -1,7 +1,7 @@
 """What lasso and elastic net share: both select columns, and differ only in their penalty."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -147,15 +147,13 @@ class Selection(Algorithm):
         return SelectionModel(*line, l1, l2, self.chosen(l1, l2), end.sweeps, end.converged)
 
 
-def max_iter_param() -> int:
-    sweeps: int = param(
-        _DEFAULT_SWEEPS,
-        low=1,
-        high=10_000_000,
-        log=True,
-        help="The most sweeps, each of which updates the coefficients one at a time.",
-    )
-    return sweeps
+def alpha_param(about: str) -> Any:
+    return param("auto", low=0, high=1e100, log=True, symbol="λ", help=about)
+
+
+def max_iter_param() -> Any:
+    about = "The most sweeps, each of which updates the coefficients one at a time."
+    return param(_DEFAULT_SWEEPS, low=1, high=10_000_000, log=True, help=about)
 
 
 def largest_useful(moments: Moments) -> float:

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from mltui import Floats, Ints, parallel, thread_count
+from mltui_builtin.compiling import aligned
 
 Metric: TypeAlias = Literal["euclidean", "manhattan", "cosine"]
 
@@ -119,10 +120,7 @@ class Index:
         rows = np.full(len(filled), -1)
         rows[filled] = np.argsort(leaves, kind="stable")
 
-        # Starting on a cache line, no vector load straddles two.
-        memory = np.empty(len(rows) * X.shape[1] + PANEL, np.float32)
-        skip = -memory.ctypes.data % 64 // 4
-        panels = memory[skip : skip - PANEL].reshape(-1, X.shape[1], PANEL)
+        panels = aligned(len(rows) // PANEL, X.shape[1], PANEL)
         boxes = np.empty((2 * count, 2, X.shape[1]), np.float32)
         boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
 

@@ -14,6 +14,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from mltui import Floats, Ints, kernel
+from mltui_builtin.compiling import LEAN, entry, inner
 
 PANEL = 16
 """Rows screened at once."""
@@ -24,9 +25,6 @@ _ROUNDING = 2.0**-23
 _UNDERFLOW = 1e-17
 # Clipping keeps float32 finite, and it can only shorten a distance, so it loses no neighbour.
 _CLIP = 1e15
-
-# Nothing here allocates, and reference counting would cost time both to compile and to run.
-_LEAN = {"_nrt": False, "no_cfunc_wrapper": True}
 
 
 def _screen_with(manhattan: bool) -> Any:
@@ -82,14 +80,14 @@ _screen_euclidean = _screen_with(manhattan=False)
 _screen_manhattan = _screen_with(manhattan=True)
 
 
-@kernel(no_cpython_wrapper=True, **_LEAN)
+@inner
 def _rough(value: float, center: float, scale: float) -> np.float32:
     """A coordinate as the screen sees it."""
     value = (value - center) * scale
     return np.float32(_CLIP if value > _CLIP else -_CLIP if value < -_CLIP else value)
 
 
-@kernel(**_LEAN)
+@entry
 def find_leaves(X: Floats, columns: Ints, cuts: Floats, nodes: Any) -> None:
     """Move each row's entry in `nodes` from the root down to its leaf."""
     for start in range(0, len(X), 256):
@@ -100,7 +98,7 @@ def find_leaves(X: Floats, columns: Ints, cuts: Floats, nodes: Any) -> None:
                 nodes[i] = 2 * node + (X[i, columns[node]] > cuts[node])
 
 
-@kernel(**_LEAN)
+@entry
 def pack(
     X: Floats, center: Floats, scale: float, rows: Ints, starts: Ints, panels: Any, boxes: Any
 ) -> None:
@@ -116,7 +114,7 @@ def pack(
                 boxes[leaf, 1, j] = value if value > high else high
 
 
-@kernel(fastmath={"reassoc", "contract", "nsz"}, **_LEAN)
+@kernel(fastmath={"reassoc", "contract", "nsz"}, **LEAN)
 def search(
     X: Floats,
     center: Floats,

@@ -11,7 +11,6 @@ from mltui import (
     Dataset,
     Finding,
     Floats,
-    InputError,
     Ints,
     Marks,
     Model,
@@ -24,6 +23,12 @@ from mltui import (
     param,
 )
 from mltui_builtin.neighbors.index import Index, Metric
+from mltui_builtin.soundness import (
+    require,
+    require_finite,
+    require_floats,
+    require_indices,
+)
 
 Weighting = Literal["uniform", "distance"]
 
@@ -57,7 +62,7 @@ class Neighbors(Model):
 
     def search(self, X: Floats, k: int) -> Iterator[tuple[Floats, Ints]]:
         """Distances and training rows, each (rows, k) and nearest first, a batch at a time."""
-        X = _finite(as_dense(X, self.X.shape[1]))
+        X = require_finite(as_dense(X, self.X.shape[1]))
         batch = max(_NEIGHBORS_AT_ONCE // k, 1)
         for start in range(0, max(len(X), 1), batch):
             yield self.index.query(X[start : start + batch], k)
@@ -129,25 +134,20 @@ class Neighbors(Model):
         return {} if self.k == self.n_neighbors else {"n_neighbors": self.k}
 
     def check(self) -> None:
-        X, y, weights = self.X, self.y, self.row_weights
-        arrays = [X, y] if weights is None else [X, y, weights]
-        sound = (
-            all(isinstance(a, np.ndarray) and a.dtype in (np.float64, np.int64) for a in arrays)
-            and all(np.isfinite(a).all() for a in arrays)
-            and X.dtype == np.float64
-            and X.ndim == 2
-            and all(a.shape == (len(X),) for a in arrays[1:])
-            and (weights is None or (weights.dtype == np.float64 and (weights > 0).all()))
-            and type(self.n_neighbors) is type(self.n_classes) is int
-            and self.k >= 1
-            and 0 <= self.n_classes <= len(y)
-            and (not self.n_classes or (y.dtype == np.int64 and y.min() >= 0))
-            and (not self.n_classes or y.max() < self.n_classes)
-            and self.weights in get_args(Weighting)
-            and self.metric in get_args(Metric)
+        require_floats("a row", self.X, None, None)
+        rows = len(self.X)
+        require(type(self.n_classes) is int and 0 <= self.n_classes <= rows, "the class count")
+        if self.n_classes:
+            require_indices("a class", self.y, self.n_classes, rows)
+        else:
+            require_floats("a target", self.y, rows)
+        if self.row_weights is not None:
+            require_floats("a weight", self.row_weights, rows)
+            require((self.row_weights > 0).all(), "a weight")
+        require(type(self.n_neighbors) is int and self.k >= 1, "n_neighbors")
+        require(
+            self.weights in get_args(Weighting) and self.metric in get_args(Metric), "a setting"
         )
-        if not sound:
-            raise ValueError("the neighbours' rows, targets and settings do not fit together")
 
 
 class KNN(Algorithm):
@@ -187,7 +187,7 @@ class KNN(Algorithm):
     )
 
     def fit(self, data: Dataset) -> Neighbors:
-        return self._model(_finite(as_dense(data.X)), data)
+        return self._model(require_finite(as_dense(data.X)), data)
 
     def _model(self, X: Floats, data: Dataset) -> Neighbors:
         settings = self.n_neighbors, self.weights, self.metric
@@ -196,7 +196,7 @@ class KNN(Algorithm):
     @classmethod
     def sweep(cls, candidates: Sequence[Self], train: Dataset, X: Floats) -> Iterable[NDArray[Any]]:
         """One search for each metric: the k nearest are the first k of any longer list."""
-        rows = _finite(as_dense(train.X))
+        rows = require_finite(as_dense(train.X))
         models = [candidate._model(rows, train) for candidate in candidates]
         outputs: dict[Neighbors, list[Floats]] = {model: [] for model in models}
         for metric in {model.metric for model in models}:
@@ -229,12 +229,3 @@ class KNN(Algorithm):
 
     def practical_rows(self) -> int | None:
         return 100_000
-
-
-def _finite(X: Floats) -> Floats:
-    if not np.isfinite(X).all():
-        raise InputError(
-            "knn cannot measure a distance to a missing or infinite value. "
-            "Fill those cells, or use mltui.train, which does."
-        )
-    return X

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from mltui import Floats, Ints, kernel
+from mltui import Floats, Ints
+from mltui_builtin.compiling import entry
 
 
-@kernel(_nrt=False, no_cfunc_wrapper=True)
+@entry
 def descend(
     X: tuple[Any, Any, Floats],
     problem: tuple[Floats, Floats, Floats, float],

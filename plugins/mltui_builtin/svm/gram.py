@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mltui import Floats, Ints, parallel, thread_count
+from mltui_builtin.compiling import aligned
 
 CACHE_BYTES = 256 << 20
 """The most that one machine spends on kernel rows while it trains."""
@@ -55,13 +56,13 @@ class Points:
             padded = np.zeros((self.padded, rows.shape[1]), np.float32)
             padded[: self.count] = rows
             blocks = padded.reshape(self.padded // _BLOCK, _BLOCK, rows.shape[1])
-            self.blocks = _aligned((len(blocks), rows.shape[1], _BLOCK))
+            self.blocks = aligned(len(blocks), rows.shape[1], _BLOCK)
             self.blocks[:] = blocks.transpose(0, 2, 1)
         else:
             self.columns, self.norms = rows.T.tocsr(), rows.multiply(rows).sum(axis=1)
 
     def table(self, rows: int) -> Any:
-        return _aligned((rows, self.padded))
+        return aligned(rows, self.padded)
 
     def spans(self, rows: int) -> list[tuple[int, int]]:
         """How threads share the columns of a table of this many rows."""
@@ -164,10 +165,3 @@ def expand(vectors: Points, dual: Floats, machines: Ints, count: int, X: Any) ->
         return sums[:, : queries.count]
 
     return np.hstack([np.zeros((count, 0)), *parallel(work, range(0, X.shape[0], across))])
-
-
-def _aligned(shape: tuple[int, ...]) -> Any:
-    """An empty float32 array that starts on a cache line, so no vector load straddles two."""
-    memory = np.empty(int(np.prod(shape)) + 16, np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip - 16].reshape(shape)

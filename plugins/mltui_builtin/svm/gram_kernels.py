@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from mltui import Floats, Ints, kernel
+from mltui_builtin.compiling import LEAN
 
-# Nothing here allocates, and reference counting would cost time both to compile and to run.
-_LEAN = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"contract"}}
-
+_FUSED = {**LEAN, "fastmath": {"contract"}}
 _BAND = 24
 _ONE = np.float32(1)
 _LARGEST = np.float32(1e30)
@@ -20,7 +19,7 @@ _C2, _C3, _C4, _C5, _C6 = (np.float32(1 / factorial) for factorial in (2, 6, 24,
 _HALF = np.float32(0.5)
 
 
-@kernel(**_LEAN)
+@kernel(**_FUSED)
 def finish(values: Any, degree: int, coef0: np.float32) -> None:
     """In place: exp(−v) for degree 0, and otherwise (v + coef0) ** degree, up to degree 15."""
     if degree == 0:
@@ -42,7 +41,7 @@ def finish(values: Any, degree: int, coef0: np.float32) -> None:
             values[i] = _LARGEST if v > _LARGEST else -_LARGEST if v < -_LARGEST else v
 
 
-@kernel(**_LEAN)
+@kernel(**_FUSED)
 def fill(
     points: Any, blocks: Any, first: int, degree: int, coef0: np.float32, table: Any, slots: Ints
 ) -> None:
@@ -83,7 +82,7 @@ def fill(
                     finish(out, degree, coef0)
 
 
-@kernel(**_LEAN)
+@kernel(**_FUSED)
 def add_rows(
     table: Any, slots: Ints, start: int, stop: int, amounts: Floats, targets: Ints, sums: Floats
 ) -> None:

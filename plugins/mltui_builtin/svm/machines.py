@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mltui import Dataset, Finding, Floats, InputError, Ints, Model, Value, View, as_matrix
+from mltui import Dataset, Finding, Floats, Ints, Model, Value, View, as_matrix
+from mltui_builtin.soundness import (
+    is_array,
+    require,
+    require_finite,
+    require_floats,
+    require_indices,
+)
 from mltui_builtin.svm import views
 from mltui_builtin.svm.gram import Kernel, Points, expand
 from mltui_builtin.svm.probability import couple
@@ -78,12 +85,12 @@ class SupportVectorModel(Model):
         return self.used
 
     def check(self) -> None:
-        _require(type(self.width) is type(self.n_classes) is int)
-        _require(self.n_classes == 0 or self.n_classes >= 2)
+        require(type(self.width) is type(self.n_classes) is int, "the number of columns")
+        require(self.n_classes == 0 or self.n_classes >= 2, "the number of classes")
         contests = self.n_classes * (self.n_classes - 1) // 2
-        _require(_holds(self.intercepts, np.float64, max(contests, 1)))
-        _require(_holds(self.slopes, np.float64, contests))
-        _require(_holds(self.support, np.int64, np.size(self.support)))
+        require_floats("an intercept", self.intercepts, max(contests, 1))
+        require_floats("a slope", self.slopes, contests)
+        require(is_array(self.support, np.int64, None), "the list of support vectors")
 
 
 class LinearSVM(SupportVectorModel):
@@ -105,7 +112,7 @@ class LinearSVM(SupportVectorModel):
 
     def check(self) -> None:
         super().check()
-        _require(_holds(self.weights, np.float64, len(self.intercepts), self.width))
+        require_floats("a weight", self.weights, len(self.intercepts), self.width)
 
 
 class KernelSVM(SupportVectorModel):
@@ -151,37 +158,19 @@ class KernelSVM(SupportVectorModel):
     def check(self) -> None:
         super().check()
         count, contests = len(self.support), max(self.n_classes - 1, 1)
-        _require(type(self.degree) is int and 0 <= self.degree <= MAX_DEGREE)
-        _require(all(isinstance(v, float) and 0 <= v < np.inf for v in (self.gamma, self.coef0)))
-        _require(_holds(self.center, np.float64, self.width))
-        _require(_holds(self.dual, np.float64, count, contests))
-        _require(_holds(self.machines, np.int64, count, contests))
-        _require(((self.machines >= 0) & (self.machines < len(self.intercepts))).all())
-        _require(isinstance(self.vectors, list | tuple) and len(self.vectors) in (1, 3))
+        require(type(self.degree) is int and 0 <= self.degree <= MAX_DEGREE, "the degree")
+        constants = self.gamma, self.coef0
+        require(all(isinstance(v, float) and 0 <= v < np.inf for v in constants), "the kernel")
+        require_floats("the center", self.center, self.width)
+        require_floats("a coefficient", self.dual, count, contests)
+        require_indices("a machine", self.machines, len(self.intercepts), count, contests)
+        require(isinstance(self.vectors, list | tuple) and len(self.vectors) in (1, 3), "a vector")
         if len(self.vectors) == 1:
-            _require(_holds(self.vectors[0], np.float64, count, self.width))
+            require_floats("a vector", self.vectors[0], count, self.width)
             return
         values, columns, starts = self.vectors
-        cells = np.size(values)
-        _require(_holds(values, np.float64, cells) and _holds(columns, np.int64, cells))
-        _require(((columns >= 0) & (columns < self.width)).all())
-        _require(_holds(starts, np.int64, count + 1) and (starts[0], starts[-1]) == (0, cells))
-        _require((starts[:-1] <= starts[1:]).all())
-
-
-def require_finite(X: Any) -> None:
-    if not np.isfinite(X if isinstance(X, np.ndarray) else X.data).all():
-        raise InputError(
-            "svm cannot use a missing or infinite value. "
-            "Fill those cells, or use mltui.train, which does."
-        )
-
-
-def _holds(array: Any, dtype: type, *shape: int) -> bool:
-    fits = isinstance(array, np.ndarray) and array.dtype == dtype and array.shape == shape
-    return fits and bool(np.isfinite(array).all())
-
-
-def _require(condition: bool | np.bool_) -> None:
-    if not condition:
-        raise ValueError("the support vectors, coefficients and classes do not fit together")
+        require_floats("a vector", values, None)
+        require_indices("a column", columns, self.width, len(values))
+        require_indices("a row's start", starts, len(values) + 1, count + 1)
+        is_whole = (starts[0], starts[-1]) == (0, len(values))
+        require(is_whole and (np.diff(starts) >= 0).all(), "a row's start")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mltui import Floats, kernel
+from mltui_builtin.compiling import LEAN
 
 # A search for the largest value vectorises only over integers. So each value's bits, which sort
 # as the value does, carry its position in their last 16 places.
@@ -13,7 +14,7 @@ _MAGNITUDE = (1 << 63) - 1
 _FLAT = 1e-12
 
 
-@kernel(_nrt=False, no_cfunc_wrapper=True, fastmath={"contract"})
+@kernel(**LEAN, fastmath={"contract"})
 def move_pairs(
     K: Any,
     diagonal: Floats,

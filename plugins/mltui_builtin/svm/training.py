@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from mltui import Dataset, Floats, InputError, Ints, Value
+from mltui_builtin.soundness import (
+    require_finite,
+)
 from mltui_builtin.svm.descent import solve_by_descent
 from mltui_builtin.svm.dual import Problem, Solution
 from mltui_builtin.svm.gram import Kernel, RowCache
-from mltui_builtin.svm.machines import KernelSVM, LinearSVM, SupportVectorModel, require_finite
+from mltui_builtin.svm.machines import KernelSVM, LinearSVM, SupportVectorModel
 from mltui_builtin.svm.newton import solve_by_newton
 from mltui_builtin.svm.probability import fit_slope, pairs
 from mltui_builtin.svm.smo import Smo

@@ -34,16 +34,23 @@ from mltui import (
     parallel,
     param,
 )
+from mltui_builtin.compiling import read_only
+from mltui_builtin.frames import frames
+from mltui_builtin.soundness import (
+    require,
+    require_floats,
+)
 from mltui_builtin.trees.family import (
-    MOST_TREES,
     TreeFamily,
     TreeFamilyModel,
-    frames,
-    max_bins_param,
 )
-from mltui_builtin.trees.flat import FlatTrees, is_array, require
+from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Limits, criterion_for
 from mltui_builtin.trees.rules import Phrases
+from mltui_builtin.trees.settings import (
+    MOST_TREES,
+    max_bins_param,
+)
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -68,7 +75,6 @@ class AdaBoostModel(TreeFamilyModel):
         return np.ascontiguousarray((odds / odds.sum(axis=0)).T)
 
     def _median(self, X: Floats) -> Floats:
-        from mltui_builtin.trees.compiling import read_only
         from mltui_builtin.trees.losses import median_ranks
 
         levels, order = np.unique(self.trees.value[:, 0], return_inverse=True)
@@ -112,8 +118,8 @@ class AdaBoostModel(TreeFamilyModel):
 
     def check(self) -> None:
         super().check()
-        require(is_array(self.says, np.float64, 1) and len(self.says) == self.trees.count, "a say")
-        require(np.isfinite(self.says).all() and isinstance(self.stopped, str), "a say")
+        require_floats("a say", self.says, self.trees.count)
+        require(isinstance(self.stopped, str), "the reason for stopping")
 
 
 @dataclass(frozen=True, eq=False)

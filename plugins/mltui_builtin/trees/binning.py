@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Floats, InputError, Ints, parallel, thread_count
-from mltui_builtin.trees.compiling import entry, read_only
+from mltui_builtin.compiling import entry, read_only
 
 EXACT_ROWS = 10_000
 BYTE_BINS = 255

@@ -29,8 +29,13 @@ from mltui import (
     thread_count,
     thread_limit,
 )
-from mltui_builtin.trees.family import TreeFamilyModel, frames
-from mltui_builtin.trees.flat import FlatTrees, is_array, require
+from mltui_builtin.compiling import read_only
+from mltui_builtin.frames import frames
+from mltui_builtin.soundness import (
+    require_floats,
+)
+from mltui_builtin.trees.family import TreeFamilyModel
+from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Growth, Limits
 
 if TYPE_CHECKING:
@@ -106,8 +111,7 @@ class BoostedModel(TreeFamilyModel):
 
     def check(self) -> None:
         super().check()
-        require(is_array(self.start, np.float64, 1) and np.isfinite(self.start).all(), "the start")
-        require(len(self.start) == (self.n_classes if self.n_classes > 2 else 1), "the start")
+        require_floats("the start", self.start, self.n_classes if self.n_classes > 2 else 1)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,6 @@ class Booster:
 
     def grow(self, data: Dataset, bins: Bins) -> Iterator[Growth]:
         """Every tree, in order."""
-        from mltui_builtin.trees.compiling import read_only
         from mltui_builtin.trees.grower import Grower
         from mltui_builtin.trees.losses import gradients, to_probabilities
 

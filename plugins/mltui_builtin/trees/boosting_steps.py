@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mltui import Dataset, Floats, Plot, Series, Step, as_dense, counted, format_number
+from mltui_builtin.frames import frames
 from mltui_builtin.trees.boosting import BoostedModel
-from mltui_builtin.trees.family import frames
 
 
 def round_steps(

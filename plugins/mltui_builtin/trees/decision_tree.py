@@ -24,10 +24,18 @@ from mltui import (
     format_number,
     param,
 )
-from mltui_builtin.trees.family import TreeFamily, TreeFamilyModel, frames, max_bins_param
-from mltui_builtin.trees.flat import is_array, require
+from mltui_builtin.frames import frames
+from mltui_builtin.soundness import (
+    is_array,
+    require,
+)
+from mltui_builtin.trees.family import TreeFamily, TreeFamilyModel
 from mltui_builtin.trees.growth import Growth, Limits, criterion_for, row_counts
 from mltui_builtin.trees.rules import Phrases
+from mltui_builtin.trees.settings import (
+    criterion_param,
+    max_bins_param,
+)
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -63,7 +71,7 @@ class DecisionTreeModel(TreeFamilyModel):
     def check(self) -> None:
         super().check()
         require(self.trees.count == 1, "the number of trees")
-        require(is_array(self.rows, np.int64, 1) and len(self.rows) == len(self.trees.left), "rows")
+        require(is_array(self.rows, np.int64, len(self.trees.left)), "rows")
 
 
 class DecisionTree(TreeFamily):
@@ -74,9 +82,7 @@ class DecisionTree(TreeFamily):
     sklearn = "DecisionTreeClassifier, DecisionTreeRegressor"
     cost = 2
 
-    criterion: Literal["auto", "gini", "entropy", "squared_error"] = param(
-        "auto", help="How impurity is measured. Auto is gini for classes, squared_error otherwise."
-    )
+    criterion: Literal["auto", "gini", "entropy", "squared_error"] = criterion_param()
     max_depth: int | None = param(
         None, low=1, high=10_000, grid=(2, 3, 5, 8, None), help="The most questions in one chain."
     )

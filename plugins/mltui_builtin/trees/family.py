@@ -19,15 +19,17 @@ from mltui import (
     Value,
     View,
     as_dense,
-    param,
 )
-from mltui_builtin.trees.flat import FlatTrees, is_array, require
+from mltui_builtin.soundness import (
+    is_array,
+    require,
+)
+from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.importance import importance_views
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
 
-MOST_TREES = 100_000
 _LARGEST_TARGET = 1e140
 
 
@@ -88,8 +90,7 @@ class TreeFamilyModel(Model):
         self.trees.check()
         require(isinstance(self.n_classes, int) and self.n_classes >= 0, "the number of classes")
         require(self.trees.value.shape[1] == self.leaf_width(), "the size of a leaf")
-        require(is_array(self.importance, np.float64, 1), "the importance")
-        require(len(self.importance) == self.trees.width, "the importance")
+        require(is_array(self.importance, np.float64, self.trees.width), "the importance")
         require(isinstance(self.used, dict), "the settings used")
 
 
@@ -145,16 +146,3 @@ class TreeFamily(Algorithm):
                 for i, model in zip(group, models, strict=True):
                     ready[i] = model.outputs(X, train.task)
             yield ready.pop(index)
-
-
-def max_bins_param() -> Any:
-    about = "How many thresholds a column offers. Auto is all up to 10,000 rows, and then 255."
-    return param("auto", low=2, high=16_000, log=True, help=about)
-
-
-def frames(total: int, most: int = 100) -> list[int]:
-    """Which of the steps 1 to `total` to show: all of the first, then ever fewer, and the last."""
-    if total <= most:
-        return list(range(1, total + 1))
-    later = np.geomspace(most // 2, total, most - most // 2).round().astype(int).tolist()
-    return sorted({*range(1, most // 2), *later})

@@ -9,6 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Bools, Floats, Ints, Model, as_dense, parallel, thread_count
+from mltui_builtin.compiling import read_only
+from mltui_builtin.soundness import (
+    is_array,
+    require,
+)
 
 _STEPS_PER_THREAD = 50_000
 _CACHED_NODES = 20_000
@@ -78,8 +83,6 @@ class FlatTrees(Model):
         return found
 
     def _in_blocks(self, walk: Callable[..., None], X: Floats, out: NDArray[Any]) -> None:
-        from mltui_builtin.trees.compiling import read_only
-
         X = read_only(as_dense(X, self.width))
         starts, missing_left = read_only(self.starts, np.int64), read_only(self.missing_left, bool)
         trees = starts, self._packed(), missing_left, read_only(self.value)
@@ -111,25 +114,15 @@ class FlatTrees(Model):
 
     def check(self) -> None:
         require(isinstance(self.width, int) and self.width > 0, "the number of columns")
-        require(is_array(self.starts, np.int64, 1) and len(self.starts) > 1, "the list of trees")
+        require(is_array(self.starts, np.int64, None) and len(self.starts) > 1, "the list of trees")
         rising = (self.starts[1:] > self.starts[:-1]).all()
         require(self.starts[0] == 0 and rising, "the list of trees")
         for name, kind in _NODE_FIELDS.items():
-            array = getattr(self, name)
-            shaped = is_array(array, kind, 2 if name == "value" else 1)
-            require(shaped and len(array) == self.starts[-1], f"the nodes' {name}")
+            shape = [self.starts[-1], *[None] * (name == "value")]
+            require(is_array(getattr(self, name), kind, *shape), f"the nodes' {name}")
         require(self.value.shape[1] > 0 and np.isfinite(self.value).all(), "a node's value")
         require(int(self.feature.max()) < self.width, "a split's column")
         sizes, split = np.diff(self.starts), self.is_split()
         onward = (self.left > self._positions()) & (self.left < np.repeat(sizes, sizes) - 1)
         stays = (self.threshold == np.inf) & self.missing_left
         require(np.where(split, onward, stays).all(), "a node's children")
-
-
-def is_array(array: object, kind: type, dimensions: int) -> bool:
-    return isinstance(array, np.ndarray) and array.dtype == kind and array.ndim == dimensions
-
-
-def require(holds: object, what: str) -> None:
-    if not holds:
-        raise ValueError(f"{what} is not valid")

@@ -13,8 +13,14 @@ from typing import TYPE_CHECKING, Literal
 from mltui import Dataset, Step, param
 from mltui_builtin.trees.boosting import BoostedModel, Booster, boosted_model
 from mltui_builtin.trees.boosting_steps import round_steps
-from mltui_builtin.trees.family import MOST_TREES, TreeFamily, max_bins_param
+from mltui_builtin.trees.family import TreeFamily
 from mltui_builtin.trees.growth import Limits, row_counts
+from mltui_builtin.trees.settings import (
+    learning_rate_param,
+    max_bins_param,
+    rounds_param,
+    subsample_param,
+)
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -30,12 +36,8 @@ class GradientBoosting(TreeFamily):
     sklearn = "HistGradientBoostingClassifier, HistGradientBoostingRegressor"
     cost = 4
 
-    n_estimators: int = param(
-        100, low=1, high=MOST_TREES, log=True, grid=(25, 50, 100, 200, 400), help="How many rounds."
-    )
-    learning_rate: float = param(
-        0.1, above=0, high=2, log=True, symbol="η", help="How much of each tree is added."
-    )
+    n_estimators: int = rounds_param()
+    learning_rate: float = learning_rate_param()
     max_leaf_nodes: int | Literal["auto"] | None = param(
         "auto",
         low=2,
@@ -51,9 +53,7 @@ class GradientBoosting(TreeFamily):
         log=True,
         help="The fewest rows in a leaf. Auto is one for every 50 rows, up to 20.",
     )
-    subsample: float = param(
-        1.0, above=0, high=1, step=0.1, help="The share of the rows that each round draws."
-    )
+    subsample: float = subsample_param()
     max_depth: int | None = param(None, low=1, high=10_000, help="The most splits in one chain.")
     max_bins: int | Literal["auto"] = max_bins_param()
 

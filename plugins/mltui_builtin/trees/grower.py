@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mltui import Dataset, Floats, InputError, Ints, parallel, thread_count
+from mltui_builtin.compiling import read_only
 from mltui_builtin.trees import splitting, workspace
 from mltui_builtin.trees.binning import Bins
-from mltui_builtin.trees.compiling import read_only
 from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Growth, Limits, row_counts
 

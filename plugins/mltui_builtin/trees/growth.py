@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Bools, Dataset, Floats, InputError, Ints
+from mltui_builtin.compiling import read_only
 from mltui_builtin.trees.flat import FlatTrees
 
 _MOST_REPEATS = 100
@@ -63,7 +64,6 @@ class Growth:
 
     def pruned(self, alpha: float, max_depth: int | None = None) -> Self:
         """The subtree within `max_depth` with the least impurity + alpha × leaves."""
-        from mltui_builtin.trees.compiling import read_only
         from mltui_builtin.trees.pruning import keep_worthwhile
 
         kept = self.tree.is_split() & (self.depth < (max_depth or len(self.depth)))

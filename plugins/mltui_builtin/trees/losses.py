@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Floats, kernel
-from mltui_builtin.trees.compiling import entry, inlined
+from mltui_builtin.compiling import LEAN, entry, inlined
 
 _LEAST_CURVATURE = 1e-16
 
@@ -65,7 +65,7 @@ def gradients(
         out[2 * i], out[2 * i + 1] = weight * hessian, weight * (actual - p)
 
 
-@kernel(_nrt=False, no_cfunc_wrapper=True, fastmath={"reassoc"})
+@kernel(**LEAN, fastmath={"reassoc"})
 def median_ranks(ranks: NDArray[np.int32], says: Floats, most: int, out: NDArray[np.int64]) -> None:
     """For each row of `ranks` (rows, trees), the least rank with half the say at or below it.
 

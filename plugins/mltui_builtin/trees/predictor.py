@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Floats
-from mltui_builtin.trees.compiling import entry, inlined, inner
+from mltui_builtin.compiling import entry, inlined, inner
 
 Trees: TypeAlias = tuple[Any, Any, Any, Any]
 """`FlatTrees` as starts, packed nodes, missing_left and value."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Bools, Floats
-from mltui_builtin.trees.compiling import entry
+from mltui_builtin.compiling import entry
 
 
 @entry

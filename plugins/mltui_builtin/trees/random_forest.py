@@ -30,16 +30,22 @@ from mltui import (
     param,
     thread_count,
 )
+from mltui_builtin.frames import frames
+from mltui_builtin.soundness import (
+    require,
+)
 from mltui_builtin.trees.family import (
-    MOST_TREES,
     TreeFamily,
     TreeFamilyModel,
-    frames,
-    max_bins_param,
 )
-from mltui_builtin.trees.flat import FlatTrees, require
+from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Limits, criterion_for
 from mltui_builtin.trees.rules import Phrases
+from mltui_builtin.trees.settings import (
+    MOST_TREES,
+    criterion_param,
+    max_bins_param,
+)
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -143,9 +149,7 @@ class RandomForest(TreeFamily):
     min_samples_leaf: int = param(
         1, low=1, high=1e9, log=True, grid=(1, 3, 10), help="The fewest rows in a leaf."
     )
-    criterion: Literal["auto", "gini", "entropy", "squared_error"] = param(
-        "auto", help="How impurity is measured. Auto is gini for classes, squared_error otherwise."
-    )
+    criterion: Literal["auto", "gini", "entropy", "squared_error"] = criterion_param()
     max_bins: int | Literal["auto"] = max_bins_param()
 
     def _columns_tried(self, data: Dataset) -> int:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from mltui import Ints
+from mltui_builtin.compiling import entry, inlined, inner
 from mltui_builtin.trees import instructions as cpu, workspace as at
 from mltui_builtin.trees.binning import Bins
-from mltui_builtin.trees.compiling import entry, inlined, inner
 from mltui_builtin.trees.workspace import Rules, Workspace
 
 _TIE = 1e-11  # Scores this close, relatively, differ by rounding alone: the first one wins.

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mltui import Floats, Ints
-from mltui_builtin.trees.compiling import entry
+from mltui_builtin.compiling import entry
 
 NODE = np.dtype(
     [(name, np.int32) for name in ("start", "end", "depth", "slot", "feature", "bin", "left")]

@@ -14,12 +14,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from mltui import Dataset, Step, Tree, format_number, param
+from mltui_builtin.frames import frames
 from mltui_builtin.trees.boosting import BoostedModel, Booster, boosted_model
 from mltui_builtin.trees.boosting_steps import round_steps
-from mltui_builtin.trees.family import MOST_TREES, TreeFamily, frames, max_bins_param
+from mltui_builtin.trees.family import TreeFamily
 from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Growth, Limits
 from mltui_builtin.trees.rules import Phrases
+from mltui_builtin.trees.settings import (
+    learning_rate_param,
+    max_bins_param,
+    rounds_param,
+    subsample_param,
+)
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -37,12 +44,8 @@ class XGBoost(TreeFamily):
     sklearn = "xgboost.XGBClassifier, xgboost.XGBRegressor"
     cost = 4
 
-    n_estimators: int = param(
-        100, low=1, high=MOST_TREES, log=True, grid=(25, 50, 100, 200, 400), help="How many rounds."
-    )
-    learning_rate: float = param(
-        0.1, above=0, high=2, log=True, symbol="η", help="How much of each tree is added."
-    )
+    n_estimators: int = rounds_param()
+    learning_rate: float = learning_rate_param()
     max_depth: int = param(
         6, low=1, high=10_000, grid=(2, 3, 4, 6, 8), help="The most splits in one chain."
     )
@@ -58,9 +61,7 @@ class XGBoost(TreeFamily):
     min_child_weight: float = param(
         1.0, low=0, log=True, help="The least sum of hessians in a leaf; for a number, of rows."
     )
-    subsample: float = param(
-        1.0, above=0, high=1, step=0.1, help="The share of the rows that each round draws."
-    )
+    subsample: float = subsample_param()
     colsample_bytree: float = param(
         1.0, above=0, high=1, step=0.1, help="The share of the columns that each tree draws."
     )

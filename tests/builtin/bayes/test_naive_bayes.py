@@ -150,5 +150,5 @@ def test_social_posts():
 def test_check_refuses_a_tampered_model(change):
     model = NaiveBayes().fit(classes(MIXED, features=FEATURES))
     model.check()
-    with pytest.raises(ValueError, match="do not fit"):
+    with pytest.raises(ValueError, match="is not valid"):
         replace(model, **change).check()

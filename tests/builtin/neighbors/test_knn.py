@@ -113,5 +113,5 @@ def test_bad_input_is_refused_and_no_input_is_not():
 def test_check_refuses_a_tampered_model(change):
     model = KNN().fit(make("classification"))
     model.check()
-    with pytest.raises(ValueError, match="do not fit"):
+    with pytest.raises(ValueError, match="is not valid"):
         replace(model, **change).check()

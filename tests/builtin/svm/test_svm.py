@@ -170,5 +170,5 @@ def test_check_refuses_a_tampered_model(tamper):
     data = make(3, 30)
     model = SVM().fit(Dataset(csr_array(np.tile(data.X, 60)), data.y, data.task))
     model.check()
-    with pytest.raises(ValueError, match="do not fit"):
+    with pytest.raises(ValueError, match="is not valid"):
         replace(model, **tamper(model)).check()

@@ -1,5 +1,6 @@
-"""How this family's kernels are declared, and how arrays are handed to them."""
+"""How the built-in kernels are declared, and how arrays are handed to them."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,21 +11,23 @@ from mltui import kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+LEAN = {"_nrt": False, "no_cfunc_wrapper": True}
+"""For a kernel that allocates nothing: counting references costs time to compile and to run."""
+
 
 def entry(function: Function) -> Function:
-    """A kernel that Python calls. It allocates nothing, so it need not count references."""
-    return kernel(_nrt=False, no_cfunc_wrapper=True)(function)
+    """A lean kernel that Python calls."""
+    return kernel(**LEAN)(function)
 
 
 def inner(function: Function) -> Function:
     """A kernel that only kernels call. Leaving out its Python wrapper shortens compiling."""
-    return kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)(function)
+    return kernel(**LEAN, no_cpython_wrapper=True)(function)
 
 
 def inlined(function: Function) -> Function:
     """An `inner` kernel so small or so hot that a call would cost more than its body."""
-    options = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True, "forceinline": True}
-    return kernel(_nrt=False, **options)(function)
+    return kernel(**LEAN, no_cpython_wrapper=True, forceinline=True)(function)
 
 
 def read_only(array: Any, dtype: Any = np.float64) -> NDArray[Any]:
@@ -34,3 +37,10 @@ def read_only(array: Any, dtype: Any = np.float64) -> NDArray[Any]:
         view = view.copy()
     view.flags.writeable = False
     return view
+
+
+def aligned(*shape: int) -> NDArray[np.float32]:
+    """An empty float32 array that starts on a cache line, so no vector load straddles two."""
+    memory = np.empty(math.prod(shape) + 16, np.float32)
+    skip = -memory.ctypes.data % 64 // 4
+    return memory[skip : skip - 16].reshape(shape)
