@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mltui.cli.options import data_argument, request_from, request_options
+from mltui.cli.options import data_argument, look_options, request_from, request_options
 from mltui.contract.errors import InputError
 from mltui.data.request import Request
 from mltui.jobs.worker import Worker
@@ -15,8 +15,7 @@ from mltui.jobs.worker import Worker
 @click.command("")
 @data_argument
 @request_options("reading", "problem", "validation", "model", "machine")
-@click.option("--ascii", is_flag=True, help="Draw with plain characters.")
-@click.option("--light", is_flag=True, help="Use colours for a light background.")
+@look_options
 @click.pass_context
 def app(context: click.Context, /, data: str, ascii: bool, light: bool, **flags: Any) -> None:
     """Open the app on a file or a sample."""

@@ -11,12 +11,12 @@ from mltui.cli.output import Output, reporting
 @reporting
 def learn(output: Output, topic: tuple[str, ...]) -> None:
     """List the lessons, or print one with its figure."""
-    from mltui.workflows import reading
+    from mltui.workflows.learn import pages
 
-    found = reading.find_lessons(" ".join(topic))
+    found = pages.find_lessons(" ".join(topic))
     if len(found) != 1:
-        output.show(reading.contents(found))
+        output.show(pages.contents(found))
         return
     with output.worker() as worker:
-        result = worker.call(reading.illustrated, found[0].id)
+        result = worker.call(pages.illustrated, found[0].id)
     output.show(result)

@@ -23,6 +23,7 @@ from mltui.cli import (
     train,
     tune,
 )
+from mltui.cli.options import look_options
 from mltui.contract import environment
 from mltui.contract.errors import InputError, MltuiError, unknown
 from mltui.render.plain import printable
@@ -109,8 +110,7 @@ def _plugin_options(hidden: bool) -> list[click.Option]:
     params=list(_plugin_options(hidden=False)),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.option("--ascii", is_flag=True, help="Draw with plain characters.")
-@click.option("--light", is_flag=True, help="Use colours for a light background.")
+@look_options
 @click.version_option(__version__, prog_name="mltui")
 @click.pass_context
 def cli(context: click.Context, ascii: bool, light: bool) -> None:

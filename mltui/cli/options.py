@@ -26,6 +26,11 @@ data_argument = click.argument("data", shell_complete=completion.data)
 save_option = click.option("--save", type=FILE, metavar="FILE", help="Write the model to a file.")
 
 
+def look_options(command: Command) -> Command:
+    light = click.option("--light", is_flag=True, help="Use colours for a light background.")
+    return click.option("--ascii", is_flag=True, help="Draw with plain characters.")(light(command))
+
+
 def request_options(*topics: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for entry, option in reversed(list(options())):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mltui.cli.options import look_options
 from mltui.contract.progress import listening
 from mltui.contract.results import Result, as_json
 from mltui.jobs.worker import Worker
@@ -78,8 +79,7 @@ def reporting(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the flags that every reporting command has, and pass them on as an `Output`."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-    @click.option("--ascii", is_flag=True, help="Draw with plain characters.")
-    @click.option("--light", is_flag=True, help="Use colours for a light background.")
+    @look_options
     @wraps(command)
     def with_output(as_json: bool, ascii: bool, light: bool, **arguments: Any) -> Any:
         before = click.get_current_context().find_root().params

@@ -19,12 +19,14 @@ from mltui.contract.views import (
     Tree,
     View,
 )
+from mltui.render.bars import draw_bars
 from mltui.render.grids import draw_confusion, draw_heatmap
 from mltui.render.layout import Line, clipped, in_look, lines_of
 from mltui.render.look import Look, style
 from mltui.render.markdown import draw_markdown
 from mltui.render.plots import Area, draw_plot
-from mltui.render.tables import draw_bars, draw_coefficients, draw_table, draw_tree
+from mltui.render.rules import draw_tree
+from mltui.render.tables import draw_coefficients, draw_table
 
 _NARROWEST = 16
 

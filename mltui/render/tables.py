@@ -1,17 +1,14 @@
-"""Views that are rows of text: tables, coefficients, bars and rules."""
+"""Tables of cells, and of coefficients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import numpy as np
 from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 
-from mltui.contract.arrays import Floats
-from mltui.contract.views import Bars, Cell, Coefficients, Rule, Table, Tree
+from mltui.contract.views import Cell, Coefficients, Table
 from mltui.contract.wording import format_number
-from mltui.render.layout import Line, clipped, lines_of, padded
+from mltui.render.layout import Line, lines_of, padded
 from mltui.render.look import Look, style
 
 _GAP = 2
@@ -67,8 +64,8 @@ def _formatted(name: str, column: Sequence[Cell]) -> list[str]:
         return [_VERDICTS.get(str(cell), str(cell)) for cell in column]
     if name == "p":
         return [_p_value(cell) for cell in column]
-    is_score = _are_scores(column)
-    return [cell if isinstance(cell, str) else _number(cell, is_score) for cell in column]
+    is_score = are_scores(column)
+    return [cell if isinstance(cell, str) else number_text(cell, is_score) for cell in column]
 
 
 def _p_value(value: Cell) -> str:
@@ -77,7 +74,7 @@ def _p_value(value: Cell) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def _number(value: float | None, is_score: bool) -> str:
+def number_text(value: float | None, is_score: bool) -> str:
     if isinstance(value, int):
         return f"{value:,}" if abs(value) >= 10_000 else str(value)
     if is_score and value is not None and abs(value) < 10:
@@ -85,7 +82,7 @@ def _number(value: float | None, is_score: bool) -> str:
     return format_number(value, 4 if value is None or abs(value) >= 0.001 else 2)
 
 
-def _are_scores(values: Sequence[Cell]) -> bool:
+def are_scores(values: Sequence[Cell]) -> bool:
     """Numbers around 1 get three decimals each, so that a column of them lines up."""
     sizes = [abs(value) for value in values if isinstance(value, float)]
     return 0.01 <= max(sizes, default=0) < 10
@@ -123,80 +120,3 @@ def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
         *lines,
         *(lines_of(Text(look.text(" · ".join(facts)), look.muted), width) if facts else []),
     ]
-
-
-def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
-    """Bars from a common zero; negative ones grow to the left, in a second colour."""
-    room = max(height - bool(bars.axis), 3)
-    count = len(bars.labels) if len(bars.labels) <= room else room - 1
-    values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
-    labels = [look.text(label) for label in bars.labels[:count]]
-    are_counts = (values == values.round()).all() and values.max(initial=0) > 1
-    is_score = _are_scores(values.tolist())
-    numbers = [_number(int(v) if are_counts else v, is_score) for v in values.tolist()]
-    left = min(max(map(cell_len, labels), default=0), width // 2)
-    right = max(map(len, numbers), default=0)
-    cells = max(width - left - right - 3, 2)
-    if bars.spreads is None:
-        shapes = _bars(values, cells, look)
-    else:
-        shapes = _ranges(
-            values, np.nan_to_num(np.asarray(bars.spreads, float)[:count]), cells, look
-        )
-    lines = [
-        [
-            Segment(padded(label, left, ">") + " "),
-            Segment(padded(n, right, ">") + " ", look.muted),
-            *s,
-        ]
-        for label, n, s in zip(labels, numbers, shapes, strict=True)
-    ]
-    if 2 * count < room and bars.spreads is not None:
-        lines = [line for drawn in lines for line in ([], drawn)]
-    hidden = [f"and {len(bars.labels) - count:,} more"] if count < len(bars.labels) else []
-    footer = [clipped(look.text(text), width) for text in (*hidden, bars.axis) if text]
-    indent = left + right + 2
-    return lines + [
-        [Segment(" " * min(indent, width - cell_len(t)) + t, look.muted)] for t in footer
-    ]
-
-
-def _bars(values: Floats, cells: int, look: Look) -> Iterator[Line]:
-    low, high = values.min(initial=0), values.max(initial=0)
-    per_unit = cells / (high - low or 1)
-    zero = round(-low * per_unit)
-    for value in values.tolist():
-        length = round(min(abs(value) * per_unit, zero if value < 0 else cells - zero))
-        bar = "▇" * length or "▏" * bool(value)
-        yield [Segment(bar.rjust(zero) if value < 0 else " " * zero + bar, look.ink(value < 0))]
-
-
-def _ranges(values: Floats, spreads: Floats, cells: int, look: Look) -> Iterator[Line]:
-    ends = np.stack([values - spreads, values, values + spreads], axis=1)
-    places = ((ends - ends.min(initial=np.inf)) / (np.ptp(ends) or 1) * (cells - 1)).round()
-    for low, middle, high in places.astype(int).tolist():
-        yield [
-            Segment(" " * low + "─" * (middle - low), look.ink(0)),
-            Segment("●", look.ink(1)),
-            Segment("─" * (high - middle), look.ink(0)),
-        ]
-
-
-def draw_tree(tree: Tree, width: int, look: Look) -> list[Line]:
-    def walk(rule: Rule, stem: str, below: str) -> Iterator[Line]:
-        ink: Style = look.muted if rule.children or rule.color is None else look.ink(rule.color)
-        glyph = "" if rule.children or rule.color is None else look.glyph(rule.color) + " "
-        line = Text.assemble((stem, look.faint), look.text(rule.condition), no_wrap=True)
-        outcome = Text(f"  {glyph}{look.text(rule.outcome)}" * bool(rule.outcome), ink)
-        # A leaf's answer matters more than one line does.
-        is_wrapped = not rule.children and line.cell_len + outcome.cell_len > width
-        for text in (
-            [line, Text.assemble((below, look.faint), outcome)] if is_wrapped else [line + outcome]
-        ):
-            text.truncate(width, overflow="ellipsis")
-            yield lines_of(text, width)[0]
-        for place, child in enumerate(rule.children, 1):
-            is_last = place == len(rule.children)
-            yield from walk(child, below + "├└"[is_last] + " ", below + "│ "[is_last] + " ")
-
-    return list(walk(tree.root, "", ""))

@@ -21,10 +21,9 @@ from textual.filter import LineFilter
 from textual.widget import Widget
 from textual.widgets import Static
 
-from mltui.data.request import Request, source_name
+from mltui.data.request import Request
 from mltui.jobs.worker import Worker
 from mltui.render.look import Look
-from mltui.render.status import status_line
 from mltui.ui.lanes import Job
 from mltui.ui.theme import AsciiOnly, theme_for
 from mltui.ui.widgets.bars import Bar, KeyBar, StatusBar, TopBar
@@ -69,7 +68,7 @@ class MltuiApp(App[None], inherit_bindings=False):
         self.workspace = Workspace(
             worker or Worker(), self.call_later, self.refresh_bars, self._sync, self.complain
         )
-        self._opening, self._message = request, Text()
+        self._opening, self.message = request, Text()
         self.tab_name = "learn" if request is None else "train" if request.model else "data"
         self._came_from: str | None = None
         self._left_focus: Widget | None = None
@@ -128,7 +127,7 @@ class MltuiApp(App[None], inherit_bindings=False):
         return self._tabs.get(self.tab_name)
 
     def action_tab(self, name: str) -> None:
-        self._came_from, self._message = None, Text()
+        self._came_from, self.message = None, Text()
         self.tab_name = name
         if self._tabs:
             self._open_tab(name)
@@ -210,41 +209,21 @@ class MltuiApp(App[None], inherit_bindings=False):
 
     def say(self, message: str) -> None:
         """Show a message until the next key."""
-        self._message = Text(self.look.text(message), self.look.ink(3))
+        self.message = Text(self.look.text(message), self.look.ink(3))
         self.refresh_bars()
 
     def complain(self, message: str) -> None:
-        self._message = Text(self.look.text(f"! {message}"), self.look.ink(1))
+        self.message = Text(self.look.text(f"! {message}"), self.look.ink(1))
         self.refresh_bars()
 
     def on_key(self) -> None:
-        if self._message:
-            self._message = Text()
+        if self.message:
+            self.message = Text()
             self.refresh_bars()
 
     def refresh_bars(self) -> None:
         for bar in self._bars:
             bar.update()
-
-    def status(self) -> Text:
-        if self._message:
-            return self._message.copy()
-        for lane in self.workspace.lanes:
-            if lane.progress:
-                is_background = lane is self.workspace.compiling
-                line = status_line(lane.progress, lane.compiling or is_background, self.look)
-                return line + Text("" if is_background else "  Esc stops it", self.look.muted)
-        command = self.tab.command if self.tab else ""
-        return Text(self.look.text(command and f"$ {command}"), self.look.muted)
-
-    def data_summary(self) -> list[str]:
-        request, facts = self.workspace.request, self.workspace.facts
-        if facts:
-            return [facts["name"], facts["target"], f"{facts['rows']:,} rows"]
-        sample = self.workspace.shelf.samples.get(request.data) if self._tabs else None
-        if sample:
-            return [sample.name, sample.target, f"{sample.rows:,} rows"]
-        return [source_name(request.data)] if request.data else []
 
     def key_hints(self, only_shown: bool) -> list[tuple[str, str]]:
         bindings = (active.binding for active in self.screen_stack[0].active_bindings.values())

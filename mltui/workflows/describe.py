@@ -1,4 +1,4 @@
-"""`mltui describe`: how a file was read and what each column holds, or what a model expects."""
+"""`mltui describe`: how a file was read, and what each column holds."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mltui.checks.leakage import giveaways
-from mltui.contract.errors import InputError, listed
+from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.results import Result, as_json
 from mltui.contract.views import Cell, Table, Text
@@ -15,11 +15,10 @@ from mltui.contract.wording import counted, format_number
 from mltui.data.problem import choose_features, guess_task, pose
 from mltui.data.request import Request
 from mltui.data.table import Column, Table as DataTable, spell_date
-from mltui.store.models import MODEL_FORMAT, load_predictor
-from mltui.workflows.figures.fit import sample_of
-from mltui.workflows.predict import row_form
+from mltui.store.models import MODEL_FORMAT
+from mltui.workflows.describe_model import describe_model
+from mltui.workflows.figures.framing import sample_of
 from mltui.workflows.sources import command_for, locate, open_table, with_target
-from mltui.workflows.summaries import describe_settings
 
 _BARS = "▁▂▃▄▅▆"
 _BINS = 8
@@ -28,7 +27,7 @@ _BINS = 8
 def describe(request: Request) -> Result:
     source = locate(request.data)
     if isinstance(source, Path) and MODEL_FORMAT.holds(source):
-        return _describe_model(source)
+        return describe_model(source)
     request = with_target(request)
     table = open_table(request)
     target = table[request.target] if request.target else None
@@ -139,34 +138,6 @@ def columns_table(columns: list[dict[str, Any]]) -> Table:
 def _sparkline(counts: list[int]) -> str:
     most = max(counts, default=1)
     return "".join(_BARS[count * (len(_BARS) - 1) // most] if count else " " for count in counts)
-
-
-def _describe_model(path: Path) -> Result:
-    predictor, header = load_predictor(path)
-    known = {field.name: field for field in row_form(path).fields}
-    expects = {
-        name: listed(map(str, field.choices))
-        if field.kind == "text" and field.choices
-        else field.help
-        for name, field in known.items()
-    }
-    columns = [
-        {"name": name, "kind": predictor.readings[name].kind, "values": expects.get(name, "")}
-        for name in predictor.features
-    ]
-    target = predictor.pipeline.target
-    facts = [
-        f"Trained on {header['rows']:,} rows by {header['plugin']} {header['plugin_version']}."
-    ]
-    facts += [f"Settings: {describe_settings(header['params'])}."] * bool(header["params"])
-    facts += [f"Classes: {listed(target.classes)}."] * bool(target.classes)
-    facts += [f"Threshold: {target.threshold}."] * (target.threshold is not None)
-    facts += ["It fits the logarithm of the target."] * target.log
-    rows = [list(column.values()) for column in columns]
-    summary = [Table("", ("needs the column", "kind", "values"), rows), Text("", "\n".join(facts))]
-    document = header | {"classes": target.classes, "columns": columns, "findings": []}
-    title = f"{path.name} · {header['algorithm']} for {target.name}"
-    return Result("describe", title, "", as_json(document), summary)
 
 
 def page_of_rows(request: Request, first: int, count: int) -> list[list[str]]:

@@ -15,7 +15,7 @@ INSTALL = ("install", "--no-index", "--no-build-isolation", "--no-deps", "--no-c
 
 TRAIN_AND_SAVE = """
 import json, mltui
-from mltui.workflows.reading import illustrated
+from mltui.workflows.learn.pages import illustrated
 predicted = {}
 for data, model in [("auto_mpg", "neural_network"), ("penguins", "discriminant")]:
     report = mltui.train(data, model=model, cv="none", save=f"{model}.mltui")

@@ -104,7 +104,7 @@ def _blocks(path: Path, encoding: str) -> Iterator[str]:
             while content := stream.read(wanted):
                 text, wanted = rest + decoder.decode(content), _TEXT_BLOCK
                 if "\0" in text:
-                    raise InputError("This is no table: it holds binary data. Save it as CSV.")
+                    raise InputError("This is no table: it holds binary NULs. Save it as CSV.")
                 is_json = _JSON.match(text) is not None if is_json is None else is_json
                 # A last CR may be the first half of CR LF.
                 end = len(text) if is_json else text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1

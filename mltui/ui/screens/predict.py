@@ -17,7 +17,8 @@ from mltui.ui.screens.dialogs import PathPrompt
 from mltui.ui.screens.tab import DataBoundTab
 from mltui.ui.widgets.figure import Figure
 from mltui.ui.widgets.form import Form
-from mltui.workflows.predict import ModelSource, RowForm, predict_file, predict_row, row_form
+from mltui.workflows.predict import ModelSource, predict_file
+from mltui.workflows.predict_row import RowForm, predict_row, row_form
 
 
 class PredictTab(DataBoundTab):

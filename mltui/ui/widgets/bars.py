@@ -9,8 +9,10 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
+from mltui.data.request import source_name
 from mltui.render.layout import clipped
 from mltui.render.look import style
+from mltui.render.status import status_line
 
 if TYPE_CHECKING:
     from mltui.ui.app import MltuiApp
@@ -57,13 +59,23 @@ class TopBar(Bar):
             if is_open:
                 tab.stylize(look.ink(0) + Style(bold=True, underline=True))
             line += Text(gap * bool(line)) + tab
-        parts = self.app.data_summary()
+        parts = self._open_data()
         while len(parts) > 2 and line.cell_len + Text(" · ".join(parts)).cell_len + 2 > width:
             parts.pop()
         if len(parts) == 2:  # Then the file's name gives way to the target.
             parts[0] = clipped(parts[0], max(width - line.cell_len - len(parts[1]) - 5, 8))
         summary = Text(look.text(" · ".join(parts)), look.muted)
         return line + " " * max(width - line.cell_len - summary.cell_len, 2) + summary
+
+    def _open_data(self) -> list[str]:
+        workspace = self.app.workspace
+        data, facts = workspace.request.data, workspace.facts
+        if facts:
+            return [facts["name"], facts["target"], f"{facts['rows']:,} rows"]
+        if not data:
+            return []
+        sample = workspace.shelf.samples.get(data)
+        return [data, sample.target, f"{sample.rows:,} rows"] if sample else [source_name(data)]
 
     def on_click(self, event: events.Click) -> None:
         if name := event.style.meta.get("tab"):
@@ -74,7 +86,16 @@ class StatusBar(Bar):
     """What is running, or what just happened, or else the command that repeats the result."""
 
     def draw(self, width: int) -> Text:
-        return self.app.status()
+        app, look = self.app, self.app.look
+        if app.message:
+            return app.message.copy()
+        for lane in app.workspace.lanes:
+            if lane.progress:
+                is_background = lane is app.workspace.compiling
+                line = status_line(lane.progress, lane.compiling or is_background, look)
+                return line + Text("" if is_background else "  Esc stops it", look.muted)
+        command = app.tab.command if app.tab else ""
+        return Text(look.text(command and f"$ {command}"), look.muted)
 
 
 class KeyBar(Bar):

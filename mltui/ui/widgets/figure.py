@@ -33,10 +33,10 @@ class Figure(Pane):
         self.below: Painter = lambda *_: []
         self._first_row = 0
 
-    def display_views(self, views: Sequence[View], keep_place: bool = False) -> None:
+    def display_views(self, views: Sequence[View]) -> None:
         self.views = views
         self.label(views[0].title if views else "")
-        self.show(self._paint, from_top=not keep_place)
+        self.show(self._paint, from_top=True)
 
     def say(self, message: str, title: str = "") -> None:
         self.display_views([Text(title, message)])

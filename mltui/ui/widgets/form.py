@@ -15,7 +15,7 @@ from mltui.contract.params import Param, Value, spell
 from mltui.render.layout import clipped, lines_of, padded
 from mltui.render.look import Look, style
 from mltui.ui.screens.dialogs import Picker, Prompt
-from mltui.ui.widgets.menu import Menu, Row, names
+from mltui.ui.widgets.menu import Menu, Row
 
 _CYCLED = 4  # With more choices than this, Enter lists them.
 
@@ -44,16 +44,14 @@ class Form(Menu):
         super().__init__(title, about, **options)
         self.fields: dict[str, Param] = {}
         self.values: dict[str, Value] = {}
-        self._entries: Sequence[Param | str] = ()
 
     @property
     def field(self) -> Param | None:
         return self.fields.get(str(self.current))
 
-    def present(self, entries: Sequence[Param | str], values: Mapping[str, Value]) -> None:
-        """Text among the entries is a heading. A field without a value shows its default."""
-        self._entries = entries
-        self.fields = {entry.name: entry for entry in entries if isinstance(entry, Param)}
+    def present(self, fields: Sequence[Param], values: Mapping[str, Value]) -> None:
+        """A field without a value shows its default."""
+        self.fields = {field.name: field for field in fields}
         self.values = {name: values.get(name, f.default) for name, f in self.fields.items()}
         self.fill(self._draw)
 
@@ -62,10 +60,7 @@ class Form(Menu):
         shown = {name: look.text(_shown(value)) for name, value in self.values.items()}
         widest = max(map(cell_len, labels.values()), default=0)
         rows: list[Row] = []
-        for entry in self._entries:
-            if isinstance(entry, str):
-                rows += names([(None, entry)])(width, look)
-                continue
+        for entry in self.fields.values():
             label, value = labels[entry.name], shown[entry.name]
             ink = style(look.color(0))
             if self.values[entry.name] != entry.default:

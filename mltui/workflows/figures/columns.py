@@ -10,7 +10,7 @@ from mltui.data.encoders import Number
 from mltui.data.problem import guess_task
 from mltui.data.request import Request
 from mltui.data.table import Column
-from mltui.workflows.figures.fit import sample_of
+from mltui.workflows.figures.framing import sample_of
 from mltui.workflows.sources import open_table
 
 

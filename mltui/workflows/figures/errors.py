@@ -8,7 +8,7 @@ from mltui.checks.assumptions import Residuals
 from mltui.contract.arrays import Floats, Ints
 from mltui.contract.views import Bars, Plot, Series
 from mltui.evaluation.metrics import Outcomes
-from mltui.workflows.figures.fit import padded_span, sample_of
+from mltui.workflows.figures.framing import padded_span, sample_of
 
 _QUANTILES = 400
 

@@ -10,7 +10,8 @@ from mltui.contract.threads import thread_limit
 from mltui.contract.views import Influence, Marks, Table, View
 from mltui.contract.wording import format_number
 from mltui.workflows.figures import classes, errors, reliability
-from mltui.workflows.figures.fit import axis_columns, fit_plot, regions_plot
+from mltui.workflows.figures.fit import fit_plot, regions_plot
+from mltui.workflows.figures.framing import axis_columns
 from mltui.workflows.training import Training
 
 _THRESHOLD = Param("The threshold", None, "float", low=0, high=1)

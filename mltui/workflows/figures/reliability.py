@@ -15,7 +15,7 @@ from mltui.evaluation.crossval import OutOfFold
 from mltui.evaluation.metrics import Metric
 from mltui.evaluation.pipeline import Pipeline, Prepared
 from mltui.evaluation.splits import TEST_SIZE, hold_out
-from mltui.workflows.figures.fit import sample_of
+from mltui.workflows.figures.framing import sample_of
 
 _WORST_ROWS = 15
 _SHUFFLES = 3

@@ -11,13 +11,13 @@ from mltui.contract.arrays import Floats
 from mltui.contract.errors import InputError
 from mltui.contract.views import Bars, Confusion, Plot, Series, View
 from mltui.evaluation.pipeline import blaming
-from mltui.workflows.figures.fit import sample_of
+from mltui.workflows.figures.framing import sample_of
 from mltui.workflows.learn.rows import Rows
 from mltui.workflows.learn.stage import Stage
-from mltui.workflows.learn.training import Training, error_name, error_of, train
+from mltui.workflows.learn.training import Trained, error_name, error_of, train
 
 
-def outcome(stage: Stage, training: Training, step: int) -> View:
+def outcome(stage: Stage, training: Trained, step: int) -> View:
     """How the validation rows fare."""
     valid, problem = training.outcomes(step)[1], training.rows.train
     if problem.classes:
@@ -27,7 +27,7 @@ def outcome(stage: Stage, training: Training, step: int) -> View:
     return Plot("Validation rows", "predicted", "actual", series, span, span)
 
 
-def effects(stage: Stage, training: Training, step: int) -> View:
+def effects(stage: Stage, training: Trained, step: int) -> View:
     """What one standard deviation of each column adds. For a linear model, coefficient × SD."""
     data = training.prepared.data
     if data.classes or training.prepared.recipe.sparse:
@@ -39,7 +39,7 @@ def effects(stage: Stage, training: Training, step: int) -> View:
     return Bars("Coefficient × SD of its column", [f.name for f in data.features], changes)
 
 
-def explained(stage: Stage, training: Training, step: int) -> View:
+def explained(stage: Stage, training: Trained, step: int) -> View:
     """The sums of squares behind R²."""
     fit = training.outcomes(step)[0]
     total, left = fit.actual.var() * len(fit.actual), float(fit.errors @ fit.errors)
@@ -47,7 +47,7 @@ def explained(stage: Stage, training: Training, step: int) -> View:
     return Bars("Sums of squares, on the training rows", labels, [total, left, total - left])
 
 
-def progress(stage: Stage, training: Training, step: int) -> View:
+def progress(stage: Stage, training: Trained, step: int) -> View:
     """The errors so far, on axes that will hold them all."""
     errors, count = np.array(training.errors), len(training.steps)
     series = _curves(np.arange(1.0, step + 2), errors[: step + 1], step)
@@ -55,7 +55,7 @@ def progress(stage: Stage, training: Training, step: int) -> View:
     return Plot("Error, step by step", "step", error_name(training.rows.task), series, *limits)
 
 
-def sweep(stage: Stage, training: Training, step: int) -> View:
+def sweep(stage: Stage, training: Trained, step: int) -> View:
     """The errors at each of the `values` of the setting that the header names in `along`."""
     name, values = stage.option("along"), tuple(stage.option("values"))
     first = training.algorithm.with_settings(training.algorithm.settings | {name: values[0]})
@@ -93,6 +93,6 @@ def _curves(x: Floats, errors: Floats, now: int | None) -> list[Series]:
     return [*lines, *(replace(s, label="", x=x[now:], y=s.y[now:], style="marks") for s in lines)]
 
 
-COMPANIONS: dict[str, Callable[[Stage, Training, int], View]] = {
+COMPANIONS: dict[str, Callable[[Stage, Trained, int], View]] = {
     view.__name__: view for view in (outcome, effects, explained, progress, sweep)
 }

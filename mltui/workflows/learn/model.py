@@ -16,7 +16,7 @@ from mltui.workflows.learn.points import sticks, with_series
 from mltui.workflows.learn.rows import Rows, column_of, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage, first_named
-from mltui.workflows.learn.training import Training, error_text, opened, side_by_side, train
+from mltui.workflows.learn.training import Trained, error_text, opened, side_by_side, train
 
 _RESIDUALS = Param("residuals", False, "choice", (True, False), help="Draw each row's miss.")
 _REFITS = Param("refits", 0, "int", low=0, high=6, help="Faint fits to other draws of the rows.")
@@ -48,7 +48,7 @@ def model(stage: Stage) -> Scene:
     return replace(scene, settings=algorithm.settings)
 
 
-def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refits: int) -> Scene:
+def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refits: int) -> Scene:
     """The points, under the model's curve or over its regions."""
     rows, sheet, pipeline = training.rows, training.rows.sheet, training.pipeline(step)
     query = stage.option("query")
@@ -85,7 +85,7 @@ def _of_plane(stage: Stage, training: Training, step: int, residuals: bool, refi
     return sheet.scene(shown, caption=caption, readout=readout, cursor=cursor)
 
 
-def _of_columns(stage: Stage, training: Training, step: int) -> Scene:
+def _of_columns(stage: Stage, training: Trained, step: int) -> Scene:
     """With too many columns to plot, the model's own account of them."""
     figures = [view for view in training.steps[step].views if not isinstance(view, Marks)]
     main = _choose(stage, training, step, figures, stage.option("main"))
@@ -96,7 +96,7 @@ def _of_columns(stage: Stage, training: Training, step: int) -> Scene:
     return Scene([main, beside] if main else [beside], caption=caption)
 
 
-def _of_text(stage: Stage, training: Training, message: str) -> Scene:
+def _of_text(stage: Stage, training: Trained, message: str) -> Scene:
     """The verdict on a typed text, one more word at each step."""
     words = message.split()[:_MOST_WORDS]
     step = stage.step(len(words) + 1)
@@ -116,7 +116,7 @@ def _of_text(stage: Stage, training: Training, message: str) -> Scene:
 
 
 def _choose(
-    stage: Stage, training: Training, step: int, at_hand: list[View], names: Sequence[str] | None
+    stage: Stage, training: Trained, step: int, at_hand: list[View], names: Sequence[str] | None
 ) -> View | None:
     """The first named view that exists; with no names, the most telling one."""
     if names is None:
@@ -131,7 +131,7 @@ def _choose(
     return None
 
 
-def _explain(training: Training, step: int, row: Table) -> list[View]:
+def _explain(training: Trained, step: int, row: Table) -> list[View]:
     X, data = training.prepared.recipe.matrix(row), training.prepared.data
     with blaming(training.algorithm.name):
         return [opened(view) for view in training.steps[step].model.explain(X, data)]
@@ -145,7 +145,7 @@ def _verdict(pipeline: Pipeline, row: Table) -> str:
     return classes[int(pipeline.target.decide(outputs)[0])] + chance
 
 
-def _describe(stage: Stage, training: Training, plot: Plot | None = None) -> str:
+def _describe(stage: Stage, training: Trained, plot: Plot | None = None) -> str:
     """For a step with no caption: what the model reports, or the equation of a straight fit."""
     rows = training.rows
     with blaming(training.algorithm.name):

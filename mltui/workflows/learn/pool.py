@@ -14,7 +14,7 @@ from mltui.data.reader import read_table
 from mltui.data.request import Piped, Request
 from mltui.data.shapes import SHAPES
 from mltui.data.table import Column, Reading, Table
-from mltui.workflows.figures.fit import axis_columns, sample_of
+from mltui.workflows.figures.framing import axis_columns, sample_of
 from mltui.workflows.sources import fingerprint, open_table, with_target
 
 _ROWS = 500

@@ -16,7 +16,7 @@ from mltui.data.problem import Problem
 from mltui.data.request import Request
 from mltui.data.shapes import SHAPES, Shape
 from mltui.data.table import Column, Reading, Table
-from mltui.workflows.figures.fit import padded_span
+from mltui.workflows.figures.framing import padded_span
 from mltui.workflows.learn.points import PROBABILITY, Sheet
 from mltui.workflows.learn.pool import Pool, own_pool, sample_pool
 from mltui.workflows.learn.scene import Edit, Scene

@@ -22,7 +22,7 @@ _MOST_STEPS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class Trained:
     algorithm: Algorithm
     rows: Rows
     prepared: Prepared
@@ -66,7 +66,7 @@ def opened(view: View) -> View:
 
 
 @lru_cache(maxsize=24)
-def train(algorithm: Algorithm, rows: Rows, stepped: bool = False) -> Training:
+def train(algorithm: Algorithm, rows: Rows, stepped: bool = False) -> Trained:
     prepared = Prepared.of(rows.train, algorithm)
     if prepared.data.n_classes == 1:
         raise InputError("All of these rows are of one class, so there is nothing to tell apart.")
@@ -78,7 +78,7 @@ def train(algorithm: Algorithm, rows: Rows, stepped: bool = False) -> Training:
             raise ModelError(f"{algorithm.name}: steps must yield Step objects.")
     if len(steps) in (0, _MOST_STEPS):
         steps.append(Step(prepared.fit(algorithm).model, ""))
-    return Training(algorithm, rows, prepared, steps)
+    return Trained(algorithm, rows, prepared, steps)
 
 
 def outcomes_on(pipeline: Pipeline, problem: Problem) -> Outcomes:

@@ -14,7 +14,7 @@ from mltui.evaluation.crossval import cross_validate
 from mltui.evaluation.metrics import accuracy
 from mltui.evaluation.pipeline import Prepared
 from mltui.evaluation.splits import plan
-from mltui.workflows.figures.fit import padded_span
+from mltui.workflows.figures.framing import padded_span
 from mltui.workflows.learn.points import Sheet
 from mltui.workflows.learn.rows import ROWS, SEED, problem_of
 from mltui.workflows.learn.scene import Scene

@@ -14,7 +14,7 @@ from mltui.workflows.learn.points import PROBABILITY, Sheet
 from mltui.workflows.learn.rows import Rows, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage
-from mltui.workflows.learn.training import Training, error_text, train
+from mltui.workflows.learn.training import Trained, error_text, train
 
 
 def two_models(stage: Stage) -> Scene:
@@ -43,7 +43,7 @@ def two_models(stage: Stage) -> Scene:
     return Scene(views, readout=readout, caption=caption, settings=settings)
 
 
-def _kept(training: Training) -> str:
+def _kept(training: Trained) -> str:
     table = training.own_view(-1, "coefficients")
     if not isinstance(table, Coefficients):
         return ""
