@@ -22,7 +22,12 @@ def paint_regions(canvas: Canvas, regions: Regions, look: Look) -> None:
     # The edges avoid round numbers, where votes fall and rounding would draw a plaid.
     band = np.searchsorted([0.401, 0.801], confidence)
     tints = [look.tint(int(code), b / (BANDS - 1)) for code in winners for b in range(BANDS)]
-    canvas.paper[:] = canvas.indices_of(tints)[in_cells.argmax(axis=2) * BANDS + band]
+    tinted = canvas.indices_of(tints)[in_cells.argmax(axis=2) * BANDS + band]
+    if look.depth == "256" and not look.light and not look.ascii:
+        # That palette has no quiet dark colours, so a shade lets the background through.
+        canvas.chars[tinted > 0], canvas.ink[:] = ord("░"), tinted
+    else:
+        canvas.paper[:] = tinted
 
     height, width = canvas.height * 4, canvas.width * 2
     if regions.margin is not None:

@@ -10,7 +10,7 @@ from mltui.contract.arrays import Floats
 from mltui.contract.views import Bars
 from mltui.render.layout import Line, clipped, padded
 from mltui.render.look import Look
-from mltui.render.tables import are_scores, number_text
+from mltui.render.tables import number_texts
 
 
 def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
@@ -19,9 +19,8 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     count = len(bars.labels) if len(bars.labels) <= room else room - 1
     values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
     labels = [look.text(label) for label in bars.labels[:count]]
-    are_counts = (values == values.round()).all() and values.max(initial=0) > 1
-    is_score = are_scores(values.tolist())
-    numbers = [number_text(int(v) if are_counts else v, is_score) for v in values.tolist()]
+    are_counts = (values == values.round()).all() and bars.spreads is None
+    numbers = number_texts([int(v) if are_counts else v for v in values.tolist()])
     left = min(max(map(cell_len, labels), default=0), width // 2)
     right = max(map(len, numbers), default=0)
     cells = max(width - left - right - 3, 2)

@@ -12,11 +12,13 @@ from mltui.contract.views import Plot, Series
 from mltui.render.axes import Axis
 from mltui.render.backgrounds import paint_regions, paint_surface
 from mltui.render.canvas import Canvas
-from mltui.render.frame import Frame, Stroke, draw_frame
+from mltui.render.frame import Frame, Stroke, Ticks, draw_frame
 from mltui.render.layout import Line, clipped, lines_of
 from mltui.render.look import Look
 
 _CROWD = 400  # More points than this become a density.
+_CELLS_A_POINT = 8  # With fewer, whole-cell glyphs would run together into bands.
+_LIT = 1.8
 _OWNERS = 200
 _ROOMY_HEIGHT = 14
 
@@ -57,14 +59,12 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Lin
     is_short = height < _ROOMY_HEIGHT
     rows = max(height - len(heading) - 3 + is_short, 2)
     y_ticks = y.ticks(min(max(rows // 3 + 1, rows * 2 // 3 if is_short else 0), 7))
-    y_ticks = y_ticks if y_ticks[0] else ([0.5], [" "])
+    y_ticks = _centred(y_ticks, rows)
     gutter = max(map(len, y_ticks[1])) + 1
     columns = max(width - gutter, 4)
     longest = max(map(len, x.ticks(5)[1]), default=1)
     x_ticks = x.ticks(min(columns // (longest + 5) + 1, 8))
-    frame = draw_frame(
-        columns, rows, x_ticks if x_ticks[0] else ([0.5], [" "]), y_ticks, painter.strokes()
-    )
+    frame = draw_frame(columns, rows, _centred(x_ticks, columns), y_ticks, painter.strokes())
 
     canvas = Canvas(columns, rows)
     painter.paint(canvas, frame)
@@ -79,10 +79,16 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Lin
         [Segment(" " * (gutter + (columns - cell_len(name)) // 2) + name, look.muted)],
     ]
     if is_short:  # The axis's name moves onto its line, to give the plot one more row.
-        name = f" {clipped(name, columns // 2)} "
+        name = f" {clipped(name, columns * 3 // 4)} "
         rule = Segment(frame.below[0][: -cell_len(name)], look.faint)
         axis = [[rule, Segment(name, look.muted)], axis[1]]
     return [*heading, *body, *axis], Area(gutter, len(heading), columns, rows, x, y)
+
+
+def _centred(ticks: Ticks, cells: int) -> Ticks:
+    """A tick on the edge of two cells goes to the one that a point of its value does."""
+    shares, labels = ticks if ticks[0] else ([0.5], [" "])
+    return [(min(int(share * cells), cells - 1) + 0.5) / cells for share in shares], labels
 
 
 class _Painter:
@@ -137,10 +143,9 @@ class _Painter:
 
     def strokes(self) -> list[Stroke]:
         strokes = []
-        # Guides first and named lines last, so that what matters is on top.
-        for series, x, y in sorted(
-            self.placed, key=lambda p: (p[0].style == "line", bool(p[0].label))
-        ):
+        # Guides first and the first named line last, so that what matters is on top.
+        ranked = sorted(self.placed, key=lambda p: (p[0].style != "line", not p[0].label))
+        for series, x, y in reversed(ranked):
             if series.style in ("line", "guide"):
                 marker = "braille" if self.glyph(series) in "━┄" else self.glyph(series)
                 owner = self.plot.series.index(series) % _OWNERS + 1
@@ -152,23 +157,47 @@ class _Painter:
             paint_surface(canvas, self.plot.surface, self.look)
         if self.plot.regions is not None:
             paint_regions(canvas, self.plot.regions, self.look)
-        crowded = self.is_crowded
         # A few points stay on top of a line; a crowd would bury it.
-        self._copy_strokes(canvas, frame, ("guide",) if crowded else ("guide", "line"))
-        if crowded and len(self.scatters) == 1 and self.plot.regions is None:
+        self._copy_strokes(canvas, frame, ("guide", "line"))
+        if self._is_density(canvas):
             self._density(canvas)
         else:
             self._points(canvas)
-        if crowded:
+        if self.is_crowded:
             self._copy_strokes(canvas, frame, ("line",) if self.lines else ("guide",))
+        else:
+            self._unbury(canvas, frame)
         for series, x, y in self.placed:
             if series.style in ("marks", "cursor"):
-                _, rows, columns = canvas.locate(x, y)
-                # A ring keeps the colour of the point that it singles out.
-                under = canvas.ink[rows, columns]
-                canvas.put((rows, columns), self.glyph(series), self.color(series))
-                if series.style == "marks" and series.color is None and len(self.scatters) > 1:
-                    canvas.ink[rows, columns] = under
+                self._single_out(canvas, series, canvas.locate(x, y)[1:])
+
+    def _is_density(self, canvas: Canvas) -> bool:
+        if len(self.scatters) != 1 or self.plot.regions is not None:
+            return False
+        is_tight = len(self.scatters[0].x) * _CELLS_A_POINT > canvas.chars.size
+        return self.is_crowded or (is_tight and not self.lines and self.scatters[0].sizes is None)
+
+    def _single_out(self, canvas: Canvas, series: Series, cells: tuple[Ints, Ints]) -> None:
+        """A ring keeps the class of the point under it: as a lit cell, or else as its colour."""
+        under = canvas.ink[cells]
+        canvas.put(cells, self.glyph(series), self.color(series))
+        if series.style != "marks" or series.color is not None or len(self.scatters) < 2:
+            return
+        if not self.look.fills:
+            canvas.ink[cells] = under
+        for points in self.scatters:
+            own = under == canvas.index_of(self.color(points))
+            lit = self.look.tint(self.hue[points], _LIT)
+            canvas.paper[cells[0][own], cells[1][own]] = canvas.index_of(lit)
+
+    def _unbury(self, canvas: Canvas, frame: Frame) -> None:
+        """Where points hide most of a line, it takes back every other cell."""
+        for series in self.lines:
+            cells = frame.owners == self.plot.series.index(series) % _OWNERS + 1
+            if 2 * (canvas.chars[cells] != frame.chars[cells]).sum() > cells.sum():
+                cells &= np.indices(cells.shape).sum(axis=0) % 2 == 0
+                canvas.chars[cells] = frame.chars[cells]
+                canvas.ink[cells] = canvas.index_of(self.color(series))
 
     def _copy_strokes(self, canvas: Canvas, frame: Frame, styles: tuple[str, ...]) -> None:
         for place, series in enumerate(self.plot.series):
@@ -193,7 +222,7 @@ class _Painter:
             if series.sizes is not None:
                 canvas.put((weight > best) & (weight < 0.75), "·", self.color(series))
                 heavy = (weight > best) & (weight > 2)
-                canvas.paper[heavy] = canvas.index_of(self.look.tint(self.hue[series], 1.8))
+                canvas.paper[heavy] = canvas.index_of(self.look.tint(self.hue[series], _LIT))
             best = np.maximum(best, weight)
 
     def _density(self, canvas: Canvas) -> None:
@@ -204,6 +233,8 @@ class _Painter:
         counts = np.zeros(canvas.chars.shape)
         np.add.at(counts, (rows // 4, columns // 2), 1)
         cells = canvas.stipple(dots, self.color(series), self.look.ascii)
+        if not self.is_crowded:
+            return
         level = _levels(counts[cells])
         shades = [self.look.faded(self.hue[series], step / 3) for step in range(4)]
         canvas.ink[cells] = canvas.indices_of(shades)[level]

@@ -12,6 +12,7 @@ from mltui.render.layout import Line, lines_of, padded
 from mltui.render.look import Look, style
 
 _GAP = 2
+_NARROWEST = 17  # Text is clipped to this before a column is left out.
 _VERDICTS = {"ok": "✓ ok", "warn": "! warn", "fail": "✗ fail"}
 _STATISTICS = {
     "adjusted_r2": "adjusted R²",
@@ -21,12 +22,14 @@ _STATISTICS = {
 }
 
 
-def draw_table(table: Table, width: int, look: Look) -> list[Line]:
-    rows = table_rows(table, width, look)
+def draw_table(table: Table, width: int, look: Look, narrowest: int = _NARROWEST) -> list[Line]:
+    rows = table_rows(table, width, look, narrowest=narrowest)
     return [line for row in rows[not any(table.columns) :] for line in row]
 
 
-def table_rows(table: Table, width: int, look: Look, wrap: bool = True) -> list[list[Line]]:
+def table_rows(
+    table: Table, width: int, look: Look, wrap: bool = True, narrowest: int = _NARROWEST
+) -> list[list[Line]]:
     """The lines of the heading, and then those of each row.
 
     Numbers keep their width. Text gives way: the last column wraps, and others are clipped.
@@ -37,14 +40,13 @@ def table_rows(table: Table, width: int, look: Look, wrap: bool = True) -> list[
         [look.text(name), *(look.text(text) for text in _formatted(name, column))]
         for name, column in zip(table.columns, columns, strict=True)
     ]
-    widths = _fitted(
-        [max(map(cell_len, column)) for column in cells], numeric, width, 24 if wrap else 8
-    )
+    widths = [max(map(cell_len, column)) for column in cells]
+    widths = _fitted(widths, numeric, width, 24 if wrap else 8, narrowest)
     lines = []
     for index, row in enumerate(zip(*cells, strict=True)):
         shade = look.muted if index == 0 else style(None)
         if index - 1 in table.highlight:
-            shade = style(look.color(0), bold=True)
+            shade = style(None, bold=True)  # A hue would read as that of a class.
         line, rest = [], []
         for j, (text, size) in enumerate(zip(row, widths, strict=False)):
             if wrap and 0 < j == len(row) - 1 and not numeric[j] and cell_len(text) > size >= 16:
@@ -64,8 +66,7 @@ def _formatted(name: str, column: Sequence[Cell]) -> list[str]:
         return [_VERDICTS.get(str(cell), str(cell)) for cell in column]
     if name == "p":
         return [_p_value(cell) for cell in column]
-    is_score = are_scores(column)
-    return [cell if isinstance(cell, str) else number_text(cell, is_score) for cell in column]
+    return number_texts(column)
 
 
 def _p_value(value: Cell) -> str:
@@ -74,29 +75,33 @@ def _p_value(value: Cell) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def number_text(value: float | None, is_score: bool) -> str:
-    if isinstance(value, int):
-        return f"{value:,}" if abs(value) >= 10_000 else str(value)
-    if is_score and value is not None and abs(value) < 10:
-        return f"{round(value, 3) + 0.0:.3f}"
-    return format_number(value, 4 if value is None or abs(value) >= 0.001 else 2)
+def number_texts(cells: Sequence[Cell]) -> list[str]:
+    """Written alike, to line up: all get three decimals if around 1, or commas if any needs one."""
+    largest = max((abs(cell) for cell in cells if isinstance(cell, float)), default=0)
+    is_grouped = largest >= 1000 or any(isinstance(c, int) and abs(c) >= 10_000 for c in cells)
+
+    def text(cell: Cell) -> str:
+        if isinstance(cell, str | int):
+            return f"{cell:,}" if is_grouped and isinstance(cell, int) else str(cell)
+        if cell is not None and 0.01 <= largest < 10 and abs(cell) < 10:
+            return "<0.001" if 0 < cell < 0.0005 else f"{round(cell, 3) + 0.0:.3f}"
+        return format_number(cell, 4 if cell is None or abs(cell) >= 0.001 else 2)
+
+    return [text(cell) for cell in cells]
 
 
-def are_scores(values: Sequence[Cell]) -> bool:
-    """Numbers around 1 get three decimals each, so that a column of them lines up."""
-    sizes = [abs(value) for value in values if isinstance(value, float)]
-    return 0.01 <= max(sizes, default=0) < 10
-
-
-def _fitted(widths: list[int], numeric: list[bool], room: int, least: int) -> list[int]:
+def _fitted(
+    wanted: list[int], numeric: list[bool], room: int, least: int, narrowest: int
+) -> list[int]:
+    widths = list(wanted)
     while len(widths) > 1 and sum(widths) + _GAP * (len(widths) - 1) > room:
         # The last column matters least or can wrap, so it shrinks first.
         if not numeric[len(widths) - 1] and widths[-1] > least:
             widths[-1] = max(least, room - sum(widths[:-1]) - _GAP * (len(widths) - 1))
             continue
         widest = max(range(len(widths)), key=lambda j: 0 if numeric[j] else widths[j])
-        if numeric[widest] or widths[widest] <= 17:
-            widths = widths[:-1]
+        if numeric[widest] or widths[widest] <= narrowest:
+            widths = wanted[: len(widths) - 1]
         else:
             widths[widest] -= 1
     return [min(size, room) for size in widths]
@@ -109,7 +114,8 @@ def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
         headings = {field: headings[field] for field in ("estimate", "std_error", "p_value")}
     used = [f for f in headings if any(getattr(term, f) is not None for term in view.terms)]
     rows = [[term.term, *(getattr(term, field) for field in used)] for term in view.terms[:300]]
-    lines = draw_table(Table("", ["term", *map(headings.__getitem__, used)], rows), width, look)
+    table = Table("", ["term", *map(headings.__getitem__, used)], rows)
+    lines = draw_table(table, width, look, narrowest=10)
     facts = [
         f"{_STATISTICS.get(k, k)} {_p_value(v) if k.endswith('p_value') else format_number(v)}"
         for k, v in view.statistics.items()

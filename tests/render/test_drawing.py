@@ -1,10 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 from rich.cells import cell_len
 
 import mltui
-from mltui.contract.views import Bars, Plot, Series, Table
+from mltui.contract.views import Bars, Coefficients, Plot, Series, Table, Term
 from mltui.render.axes import Axis
 from mltui.render.draw import draw
 from mltui.render.frame import clip
@@ -83,9 +85,48 @@ def test_every_figure_fits_every_size_and_look(sample, model):
 def test_classes_keep_apart_without_colour_and_in_256_colours():
     view = mltui.train("penguins", model="logistic").figure("regions")
     assert set("●▲■") <= set(draw(view, 80, 24, Look("none")).text.split("\n", 2)[2])
-    for look, tints in ((Look("256"), 3), (Look(), 9), (Look("16"), 0)):
+    for look, tints in ((Look("256", light=True), 3), (Look(), 9), (Look("16"), 0)):
         parts = (part for line in draw(view, 80, 24, look).lines for part in line if part.style)
         assert len({part.style.bgcolor for part in parts} - {None}) == tints
+    parts = [part for line in draw(view, 80, 24, Look("256")).lines for part in line]
+    assert len({part.style for part in parts if "░" in part.text}) == 3
+
+
+def test_a_point_lies_on_the_row_of_its_tick():
+    plot = Plot("t", "x", "y", [Series("", [0], [0], "cursor")], (-3, 3), (-3, 3))
+    for height in (20, 21):
+        assert re.search(r"^ *0┤ +╋", draw(plot, 40, height, Look()).text, re.M)
+
+
+def test_points_neither_bury_a_line_nor_run_together():
+    x = np.linspace(0, 1, 200)
+    points = Series("", x, x, "points")
+    both, alone = (
+        draw(Plot("", "x", "y", series), 40, 10, Look()).text
+        for series in ([points, Series("", x, x)], [points])
+    )
+    assert min(both.count("•"), len(re.findall("[\u2801-\u28ff]", both))) > 10
+    assert "•" not in alone
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([1, 1], ["1", "1"]),
+        ([1000, 83_134], ["1,000", "83,134"]),
+        ([1990, 2020], ["1990", "2020"]),
+        ([0.5, 0.0002, 0.0], ["0.500", "<0.001", "0.000"]),
+    ],
+)
+def test_the_numbers_of_a_column_are_written_alike(values, texts):
+    table = Table("", [""], [[value] for value in values])
+    for view in (table, Bars("", [""] * len(values), values)):
+        assert re.findall(r"[<\d,.]+", draw(view, 40, 9, Look()).text) == texts
+
+
+def test_a_long_term_gives_way_to_its_p_value():
+    view = Coefficients("", [Term("basement_area_sqft", -123_456.0, 12_345.0, 1.0, 0.25)])
+    assert "0.250" in draw(view, 40, 9, Look()).text
 
 
 def test_users_text_stays_text():
