@@ -55,8 +55,12 @@ def show_help(app: MltuiApp) -> None:
     if isinstance(focused, Form) and (field := focused.field):
         takes = f"It takes {field.allowed}. Its default is {spell(field.default) or 'empty'}."
         views.append(Text(field.name, f"{field.help} {takes}".strip()))
+    bindings = (active.binding for active in app.screen.active_bindings.values())
+    longer = {
+        one.description: f"{one.description}: {one.tooltip}" for one in bindings if one.tooltip
+    }
     keys = [("1 to 6", "open a tab"), ("Tab", "go to the next pane"), *app.key_hints(False)]
-    views.append(Table("Keys", ("", ""), keys))
+    views.append(Table("Keys", ("", ""), [(key, longer.get(does, does)) for key, does in keys]))
     _read(app, "Help", Result("help", "", "", None, views))
 
 

@@ -156,6 +156,10 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert "frame 2 of" in await user.press("full_stop")
         await user.pilot.press("space")
         await user.sees("frame 4 of")
+        assert "frame 1 of" in await user.press("full_stop")
+        assert "frame 5 of 5" in await user.press("right")
+        await user.press("backspace")
+        assert not user.app.tab.state.knobs
         await user.press("l", "enter")
         assert "$ mltui learn random_forest" not in user.screen
         assert "$ mltui learn random_forest" in await user.press("escape")
@@ -166,13 +170,15 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         for keys in (
             ["right"],
             ["p", "up", "up", "up", "enter"],
-            ["m", "up", "up", "m", "escape"],
+            ["m", "up"],
+            ["up", "m", "escape"],
             ["f"],
             ["d"],
         ):
             await user.press(*keys)
             assert user.app.tab.scene.readout not in readouts, keys
             readouts.append(user.app.tab.scene.readout)
+            assert len(user.app.tab.state.edits) <= 2
         await user.pilot.click("#scene", offset=(25, 6))
         await user.settle()
         assert user.app.tab.scene.readout not in readouts

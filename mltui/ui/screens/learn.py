@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -13,8 +12,6 @@ from textual.timer import Timer
 
 from mltui.contract.lessons import Lesson, search_lessons
 from mltui.data.request import Request
-from mltui.render.layout import Line, fitted, lines_of
-from mltui.render.look import Look, style
 from mltui.render.markdown import draw_markdown, lesson_links
 from mltui.store.bookmark import read_bookmark, write_bookmark
 from mltui.ui.lanes import Job
@@ -30,10 +27,11 @@ from mltui.workflows.learn.scene import Play, Scene
 _FIRST_LESSON = "linear"
 _FRAME_SECONDS = (0.2, 0.9)  # Slow enough to read a caption, and to spare a slow connection.
 _PLAY_SECONDS = 12
-_CAPTION_CHARACTERS = 220
 
 
 class Prose(Pane):
+    MORE = "PgDn reads on · Tab: next pane"
+
     def on_click(self, event: events.Click) -> None:
         if lesson := event.style.meta.get("lesson"):
             self.app.open_lesson(lesson)
@@ -41,22 +39,22 @@ class Prose(Pane):
 
 class LearnTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "turn(-1)", "adjust", key_display="←→"),
+        Binding("left", "turn(-1)", "adjust", key_display="←→", tooltip="turn the chosen knob"),
         Binding("right", "turn(1)", show=False),
-        Binding("space", "play", "play"),
-        Binding("full_stop", "step(1)", "step", key_display=", ."),
+        Binding("space", "play", "play", tooltip="play the training from its start, or pause it"),
+        Binding("full_stop", "step(1)", "step", key_display=", .", tooltip="a frame back, or on"),
         Binding("comma", "step(-1)", show=False),
-        Binding("u", "undo", "undo"),
-        Binding("right_square_bracket", "next_lesson(1)", "lesson", key_display="[ ]"),
-        Binding("left_square_bracket", "next_lesson(-1)", show=False),
-        Binding("slash", "search", "find", key_display="/"),
-        Binding("f", "fail", "fail"),
-        Binding("z", "app.zoom", "zoom"),
-        Binding("t", "train", "train"),
-        Binding("d", "own_data", "my data"),
-        Binding("p", "point", "points"),
-        Binding("r", "resample", "resample"),
-        Binding("l", "links", "links"),
+        Binding("u", "undo", "undo", tooltip="take back the last point that you added or moved"),
+        Binding("]", "next_lesson(1)", "lesson", key_display="[ ]", tooltip="previous, or next"),
+        Binding("[", "next_lesson(-1)", show=False),
+        Binding("slash", "search", "find", key_display="/", tooltip="search the lessons"),
+        Binding("f", "fail", "fail", tooltip="see the algorithm fail; again, to come back"),
+        Binding("z", "app.zoom", "zoom", tooltip="give the figure the whole window"),
+        Binding("t", "train", "train", tooltip="open this model in the Train tab"),
+        Binding("d", "own_data", "my data", tooltip="run the lesson on the data open in tab 2"),
+        Binding("p", "point", "points", tooltip="add and move points on the figure"),
+        Binding("r", "resample", "resample", tooltip="draw another sample of rows"),
+        Binding("l", "links", "links", tooltip="follow a link in the text; Esc comes back"),
         Binding(
             "pagedown", "page(1)", "scroll the text", key_display="PgDn", priority=True, show=False
         ),
@@ -90,7 +88,6 @@ class LearnTab(Tab):
             entries += [(None, lesson.section)] * ((None, lesson.section) not in entries)
             entries.append((lesson.id, lesson.title))
         self.lessons.fill(names(entries))
-        self.stage.below = self._caption
         self.open(
             next(name for name in (read_bookmark(), _FIRST_LESSON, *lessons) if name in lessons)
         )
@@ -167,23 +164,12 @@ class LearnTab(Tab):
             self.redraw(data=None)
         else:
             self.scene = replace(self.scene, caption="", readout=(), editable=False)
-            self.stage.label(hint="")
+            self.stage.stage(Scene(()), self.state.cursor)
             self.stage.say(message or "Stopped. Turn a knob to draw it again.")
 
-    def _caption(self, width: int, height: int, look: Look) -> list[Line]:
-        """The numbers and the caption, in a steady number of lines so that the plot stays put."""
-        scene, numbers = self.scene, Text(no_wrap=True, overflow="ellipsis")
-        for name, value in scene.readout:
-            numbers.append(look.text(f"{name} "), look.muted)
-            numbers.append(look.text(f"{value}  "), style(look.color(1), bold=True))
-        numbers.rstrip()
-        lines = lines_of(Text(look.text(scene.caption)), width) if scene.caption else []
-        room = len(lines) if scene.n_steps == 1 else -(-_CAPTION_CHARACTERS // width)
-        room = min(room, max(height // 5, 2))
-        return [*lines_of(numbers, width)[: len(scene.readout)], *fitted(lines, room, look)]
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        scene = self.scene
+        is_hidden = self.prose.has_focus and self.screen.has_class("-narrow")
+        scene = Scene(()) if is_hidden else self.scene
         applies = {
             "play": scene.n_steps > 1,
             "step": scene.n_steps > 1,
@@ -215,11 +201,15 @@ class LearnTab(Tab):
         self.take_focus()
 
     def on_form_changed(self, event: Form.Changed) -> None:
-        self.redraw(knobs=tuple((dict(self.state.knobs) | {event.name: event.value}).items()))
+        """A knob back at its default follows the lesson again. A turn shows the finished fit."""
+        knobs = dict(self.state.knobs) | {event.name: event.value}
+        if (field := self.knobs.fields.get(event.name)) and event.value == field.default:
+            del knobs[event.name]
+        self.redraw(knobs=tuple(knobs.items()), step=self.state.step if self._player else None)
 
     def on_stage_pointed(self, event: Stage.Pointed) -> None:
-        edits = (*self.state.edits, event.edit) if event.edit else self.state.edits
-        self.redraw(cursor=event.cursor, edits=edits)
+        edits = [edit for edit in (*self.state.edits, event.edit) if edit is not event.replaces]
+        self.redraw(cursor=event.cursor, edits=tuple(filter(None, edits)))
 
     def action_turn(self, direction: int) -> None:
         self.knobs.action_turn(direction)
@@ -280,7 +270,8 @@ class LearnTab(Tab):
 
     def action_own_data(self) -> None:
         self.workspace.describe()
-        self.redraw(data=None if self.state.data else self._own_data(), edits=(), failing=False)
+        data = None if self.state.data else self._own_data()
+        self.redraw(data=data, edits=(), failing=False, step=None)
 
     def _own_data(self) -> Request:
         return self.workspace.request.only("reading", "problem")

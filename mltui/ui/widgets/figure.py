@@ -32,6 +32,7 @@ class Figure(Pane):
         self.above: Painter = lambda *_: []
         self.below: Painter = lambda *_: []
         self._first_row = 0
+        self._tallest: tuple[object, int] = (None, 0)
 
     def display_views(self, views: Sequence[View]) -> None:
         self.views = views
@@ -69,10 +70,21 @@ class Figure(Pane):
             ]
         if has_plot and height < 16:
             others = []  # Two slivers would show less than one figure does.
-        # The first view keeps its share whatever the others hold, so it stays put between steps.
+        if len(others) == 1 and isinstance(self.views[0], Plot):
+            return self._over(others[0], width, height, look)
         main = self._draw_first(width, height * 3 // 5 if others else height, look)
         left = height - len(main) - 1
         return stacked([main, *(draw(view, width, max(left, 5), look).lines for view in others)])
+
+    def _over(self, other: View, width: int, height: int, look: Look) -> list[Line]:
+        """A plot takes three fifths of the height, and whatever the view under it does not need."""
+        room = height - height * 3 // 5 - 1
+        under = draw(other, width, room, look).lines
+        # It gives room back but does not take it again, so that it stays put between steps.
+        pair = self.views[0].title, type(other), other.name, width, height
+        needed = max(len(under) + 1, self._tallest[1] if self._tallest[0] == pair else 0)
+        self._tallest = pair, needed
+        return stacked([self._draw_first(width, height - min(needed, room) - 1, look), under])
 
     def _draw_first(self, width: int, height: int, look: Look) -> list[Line]:
         drawing = draw(self.views[0], width, height, look, titled=False)

@@ -28,6 +28,7 @@ class Pane(ScrollView, can_focus=True):
 
     app: MltuiApp
     ALLOW_SELECT = False
+    MORE = "more ↓"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "scroll_by(-1)", show=False),
         Binding("down", "scroll_by(1)", show=False),
@@ -56,7 +57,7 @@ class Pane(ScrollView, can_focus=True):
         self._hint = self._hint if hint is None else hint
         look, room = self.app.look, max(self.outer_size.width - 6, 4)
         below = len(self.lines) - self.size.height - round(self.scroll_y)
-        hint = self._hint or ("more ↓" if below > 0 and self.size.height else "")
+        hint = self._hint or (self.MORE if below > 0 and self.size.height else "")
         for name, text in (("border_title", self._title), ("border_subtitle", hint)):
             shown = clipped(look.text(text), room)
             if self._labels.get(name) != shown:  # Setting it again would redraw the pane.

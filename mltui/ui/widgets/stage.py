@@ -1,13 +1,18 @@
-"""A lesson's figure, on which points can be placed and moved."""
+"""A lesson's figure and its caption. Points can be placed and moved on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from mltui.render.layout import Line, fitted, lines_of
+from mltui.render.look import Look, style
 from mltui.ui.widgets.figure import Figure
 from mltui.workflows.learn.scene import Edit, Point, Scene
+
+_CAPTION_CHARACTERS = 220
 
 
 class Stage(Figure):
@@ -25,18 +30,37 @@ class Stage(Figure):
     class Pointed(Message):
         cursor: Point | None
         edit: Edit | None = None
+        replaces: Edit | None = None
 
     def __init__(self, **options: Any) -> None:
         super().__init__("The live figure. Press p to place points on it, or click.", **options)
         self._scene, self._label = Scene(()), 0
         self._cursor: Point | None = None
-        self._held: Point | None = None
+        self._held: Edit | None = None
+        self.below = self._caption
 
     def stage(self, scene: Scene, cursor: Point | None) -> None:
         self._scene = scene
         self._cursor = (self._cursor or cursor) if cursor else None
         self.display_views(scene.views)
         self._relabel_frame()
+
+    def _caption(self, width: int, height: int, look: Look) -> list[Line]:
+        """The numbers and the caption, in a steady number of lines so that the plot stays put."""
+        scene = self._scene
+        numbers: list[Text] = []
+        for name, value in scene.readout:
+            named = look.text(f"{name} "), look.muted
+            entry = Text.assemble(named, (look.text(value), style(look.color(1), bold=True)))
+            if numbers and numbers[-1].cell_len + 2 + entry.cell_len <= width:
+                entry = Text("  ").join([numbers.pop(), entry])
+            numbers.append(entry)
+        lines = lines_of(Text(look.text(scene.caption)), width) if scene.caption else []
+        room = len(lines) if scene.n_steps == 1 else -(-_CAPTION_CHARACTERS // width)
+        room = min(room, max(height // 5, 2))
+        if len(lines) > room:  # Its own line breaks give way before its words do.
+            lines = lines_of(Text(look.text(scene.caption).replace("\n", " ")), width)
+        return [*(lines_of(text, width)[0] for text in numbers), *fitted(lines, room, look)]
 
     def _relabel_frame(self) -> None:
         scene = self._scene
@@ -62,17 +86,20 @@ class Stage(Figure):
     def action_nudge(self, right: int, up: int) -> None:
         if self.area and self._cursor:
             self._cursor = self.area.moved(self._cursor, right, up)
-            self.post_message(self.Pointed(self._cursor))
+            before, self._held = self._held, self._held and replace(self._held, at=self._cursor)
+            self.post_message(self.Pointed(self._cursor, self._held, before))
 
     def action_add(self) -> None:
-        if self._cursor:
+        if self._held:
+            self.action_bring()
+        elif self._cursor:
             self._add(self._cursor)
 
     def action_bring(self) -> None:
         """The first press picks up the nearest point, and the second puts it down."""
-        held, self._held = self._held, None if self._held else self._cursor
-        if held and self._cursor:
-            self.post_message(self.Pointed(self._cursor, Edit(self._cursor, origin=held)))
+        if self._cursor:
+            self._held = None if self._held else Edit(self._cursor, origin=self._cursor)
+            self.post_message(self.Pointed(self._cursor, self._held))
         self._relabel_frame()
 
     def action_relabel(self) -> None:
