@@ -1,5 +1,8 @@
 """Each figure shows what its lesson, and its way to fail, say that it does."""
 
+import re
+from decimal import Decimal
+
 import numpy as np
 import pytest
 
@@ -74,6 +77,34 @@ def test_one_unseen_word_rules_out_spam():
     assert scene("naive_bayes", True).views[0].title.startswith("Why ham")
     assert scene("naive_bayes", True, alpha=0.01).views[0].title.startswith("Why spam")
     assert valid("naive_bayes", data="xor") > 35
+
+
+def test_a_message_is_read_in_order_and_earlier_words_stay_put():
+    few, every = (scene("naive_bayes", step=step).views[0] for step in (2, 5))
+    assert (few.columns, few.rows) == (every.columns, every.rows[:3])
+    assert [row[0] for row in every.rows[1:]] == scene("naive_bayes").values["message"].split()
+    assert every.rows[-1][-1] == scene("naive_bayes").views[0].rows[-1][-1]
+
+
+def test_the_sum_in_a_caption_holds_as_printed():
+    for step in range(4):
+        caption = scene("lasso", step=step).caption
+        error, penalty, total = re.findall(r"(?:MSE|penalty|=) (\d+(?:\.\d+)?)", caption)
+        assert Decimal(error) + Decimal(penalty) == Decimal(total)
+
+
+def test_a_stump_that_draws_no_cut_says_so():
+    assert "on both sides" in scene("adaboost", step=2).caption
+    assert ", else " in scene("adaboost", step=0).caption
+
+
+def test_a_hold_out_steadies_with_rows_and_suffers_from_too_few():
+    usual, many, starved = (
+        np.array(scene("holdout", **knobs).views[1].values)
+        for knobs in ({}, {"rows": 400}, {"test_size": 0.9})
+    )
+    assert np.ptp(many) / np.ptp(usual) == pytest.approx(0.5, abs=0.1)
+    assert starved.mean() > usual.mean()
 
 
 def test_typed_posts_are_classified():

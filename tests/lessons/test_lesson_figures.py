@@ -112,6 +112,7 @@ def test_on_the_readers_own_data(name, own_files):
             assert "Choose another target" in str(error) or name == "leakage"
         else:
             assert "data" not in scene.values and not scene.can_fail
+            assert not scene.values.get("outliers")
             drawn(replace(Play(name, data=request), step=0))
             used += 1
     assert used or name == "leakage"

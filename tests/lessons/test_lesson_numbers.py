@@ -11,6 +11,7 @@ import pytest
 
 from mltui.catalog import catalog
 from mltui.evaluation import splits
+from mltui.workflows.learn.rows import ROWS
 from tests.lessons import worked_algorithms, worked_concepts
 from tests.lessons.arithmetic import algorithm, dataset
 from tests.lessons.syllabus import IDS
@@ -23,6 +24,7 @@ ELSEWHERE = {
     "mape": [100, 100],  # Per cent.
     "r2": [0.8, 100 * 0.8],
     "classification_metrics": [100 * (2 + 88) / 100],
+    "holdout": [ROWS.high],
     "kfold": [splits.FOLDS],
 }
 

@@ -10,6 +10,7 @@ from mltui.contract.algorithm import Algorithm
 from mltui.contract.arrays import Floats
 from mltui.contract.errors import InputError
 from mltui.contract.views import Bars, Confusion, Plot, Series, View
+from mltui.evaluation.metrics import METRICS, Outcomes
 from mltui.evaluation.pipeline import blaming
 from mltui.workflows.figures.framing import sample_of
 from mltui.workflows.learn.rows import Rows
@@ -56,21 +57,28 @@ def progress(stage: Stage, training: Trained, step: int) -> View:
 
 
 def sweep(stage: Stage, training: Trained, step: int) -> View:
-    """The errors at each of the `values` of the setting that the header names in `along`."""
+    """The errors, or any `score`, at each of the `values` of the setting named in `along`."""
     name, values = stage.option("along"), tuple(stage.option("values"))
     first = training.algorithm.with_settings(training.algorithm.settings | {name: values[0]})
-    errors = _swept(first, training.rows, name, values)
+    metric = METRICS.get(stage.option("score"))
+    errors = _swept(first, training.rows, name, values, metric.of if metric else error_of)
     top = 1.15 * max(errors[0].max(), errors[:, 0].max(), 2 * errors[:, 1].min()) or 1
     now = training.algorithm.settings[name]
     series = _curves(np.array(values, float), errors, None)
     if isinstance(now, int | float):
         series.insert(0, Series("", [now, now], [0, top], "guide"))
-    up = error_name(training.rows.task)
-    return Plot(f"Error by {name}", name, up, series, (values[0], values[-1]), (0, top))
+    up = metric.title if metric else error_name(training.rows.task)
+    return Plot(f"{up} by {name}", name, up, series, (values[0], values[-1]), (0, top))
 
 
 @lru_cache(maxsize=2)
-def _swept(algorithm: Algorithm, rows: Rows, name: str, values: tuple[float, ...]) -> Floats:
+def _swept(
+    algorithm: Algorithm,
+    rows: Rows,
+    name: str,
+    values: tuple[float, ...],
+    judge: Callable[[Outcomes], float | None],
+) -> Floats:
     prepared, split = train(algorithm, rows).prepared, rows.train.n_rows
     if prepared.recipe.sparse:
         raise InputError("This figure needs numeric columns.")
@@ -82,7 +90,7 @@ def _swept(algorithm: Algorithm, rows: Rows, name: str, values: tuple[float, ...
     for given in swept:
         outputs = np.split(target.decode(given, len(X), algorithm.name), [split])
         pairs = zip((rows.train.y, rows.valid.y), outputs, strict=True)
-        errors.append([error_of(target.outcomes(*pair)) for pair in pairs])
+        errors.append([judge(target.outcomes(*pair)) or 0.0 for pair in pairs])
     return np.array(errors)
 
 

@@ -9,19 +9,17 @@ from mltui.catalog import catalog
 from mltui.contract.params import Param
 from mltui.contract.views import Marks, Plot, Series, View
 from mltui.contract.wording import counted, format_number
-from mltui.data.table import Table
-from mltui.evaluation.pipeline import Pipeline, blaming
+from mltui.evaluation.pipeline import blaming
 from mltui.workflows.learn.companions import COMPANIONS, outcome
+from mltui.workflows.learn.message import MESSAGE, of_text
 from mltui.workflows.learn.points import sticks, with_series
-from mltui.workflows.learn.rows import Rows, column_of, load_rows
+from mltui.workflows.learn.rows import Rows, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage, first_named
-from mltui.workflows.learn.training import Trained, error_text, opened, side_by_side, train
+from mltui.workflows.learn.training import Trained, error_text, side_by_side, train
 
 _RESIDUALS = Param("residuals", False, "choice", (True, False), help="Draw each row's miss.")
 _REFITS = Param("refits", 0, "int", low=0, high=6, help="Faint fits to other draws of the rows.")
-_MESSAGE = Param("message", "thanks for a great day", "text", help="Type a text to classify.")
-_MOST_WORDS = 60
 _RIVAL_COLOR = 2
 
 
@@ -29,9 +27,9 @@ def model(stage: Stage) -> Scene:
     rows = load_rows(stage, catalog().algorithm(stage.lesson.model).tasks)
     algorithm = stage.algorithm(rows.task)
     if rows.train.columns[0].kind == "text":
-        message = stage.value(_MESSAGE)
+        message = stage.value(MESSAGE)
         training = train(algorithm, rows)
-        scene = _of_text(stage, training, message)
+        scene = of_text(stage, training, message)
     else:
         is_plane = rows.sheet.is_plane and not stage.option("main")
         is_curve = is_plane and not rows.train.classes
@@ -54,7 +52,7 @@ def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refit
     query = stage.option("query")
     cursor = stage.play.cursor or (sheet.place(query) if query else None)
     wants_reasons = cursor and stage.option("explain", True)
-    reasons = _explain(training, step, sheet.row_at(cursor)) if cursor and wants_reasons else []
+    reasons = training.explain(step, sheet.row_at(cursor)) if cursor and wants_reasons else []
     views = [*reasons, *training.steps[step].views]
     # Two sets of rings would look like one, so those that answer the cursor come first.
     marks = [view for view in views if isinstance(view, Marks)][:1]
@@ -73,12 +71,14 @@ def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refit
             readout.append((rival["label"], error_text(other_training.outcomes()[1])))
         if not rows.train.classes:
             curve = sheet.curve(other_training.pipeline(), rival["label"])
-            plot = with_series(plot, replace(curve, color=_RIVAL_COLOR))
+            name = training.algorithm.name  # Beside another fit, "fit" would not say which.
+            own = [replace(s, label=name) if s.label == "fit" else s for s in plot.series]
+            plot = replace(plot, series=[*own, replace(curve, color=_RIVAL_COLOR)])
     if stage.option("held_out") and not rows.train.classes:
         x, y = rows.valid.columns[0].values[:40], rows.valid.y[:40]
         plot = with_series(plot, Series("new rows", x, y, "points", _RIVAL_COLOR))
     if cursor:
-        readout.append(("here", _verdict(pipeline, sheet.row_at(cursor))))
+        readout.append(("here", training.verdict(step, sheet.row_at(cursor))))
     figures = [view for view in views if not isinstance(view, Marks)]
     beside = _choose(stage, training, step, figures, stage.option("beside"))
     shown = [plot, beside] if beside else [plot]
@@ -96,25 +96,6 @@ def _of_columns(stage: Stage, training: Trained, step: int) -> Scene:
     return Scene([main, beside] if main else [beside], caption=caption)
 
 
-def _of_text(stage: Stage, training: Trained, message: str) -> Scene:
-    """The verdict on a typed text, one more word at each step."""
-    words = message.split()[:_MOST_WORDS]
-    step = stage.step(len(words) + 1)
-    name, pipeline = training.rows.train.features[0], training.pipeline()
-    row = Table("", (column_of(name, np.array([" ".join(words[:step])])),))
-    reasons = [view for view in _explain(training, -1, row) if not isinstance(view, Marks)]
-    beside = training.own_view(-1, "words") or outcome(stage, training, -1)
-    read = " ".join(words[:step])
-    read = f"“{'…' * (len(read) > 90)}{read[-90:]}”" if step else "Before any word"
-    return Scene(
-        [*reasons[:1], beside],
-        readout=side_by_side(*training.outcomes()),
-        caption=f"{read}: {_verdict(pipeline, row)}. Words that training never saw are skipped.",
-        step=step,
-        n_steps=len(words) + 1,
-    )
-
-
 def _choose(
     stage: Stage, training: Trained, step: int, at_hand: list[View], names: Sequence[str] | None
 ) -> View | None:
@@ -129,20 +110,6 @@ def _choose(
         if view := training.own_view(step, name):
             return view
     return None
-
-
-def _explain(training: Trained, step: int, row: Table) -> list[View]:
-    X, data = training.prepared.recipe.matrix(row), training.prepared.data
-    with blaming(training.algorithm.name):
-        return [opened(view) for view in training.steps[step].model.explain(X, data)]
-
-
-def _verdict(pipeline: Pipeline, row: Table) -> str:
-    outputs, classes = pipeline.outputs(row), pipeline.target.classes
-    if not classes:
-        return format_number(outputs[0], 3)
-    chance = f" {outputs.max():.0%}" if outputs.ndim == 2 else ""
-    return classes[int(pipeline.target.decide(outputs)[0])] + chance
 
 
 def _describe(stage: Stage, training: Trained, plot: Plot | None = None) -> str:

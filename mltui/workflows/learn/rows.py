@@ -74,7 +74,8 @@ def load_rows(stage: Stage, tasks: Sequence[str] = TASKS, plane: bool = False) -
         target = origin.target if isinstance(origin, Shape) else origin.problem.target
         wanted, held = ("a number", "classes") if classes else ("classes", "numbers")
         raise InputError(
-            f"This lesson predicts {wanted}, but '{target}' holds {held}. Choose another target."
+            f"Choose another target or sample in tab 2: '{target}' holds {held}, "
+            f"and this lesson predicts {wanted}."
         )
     stage.enter(task)
     features = _features(stage, origin, bool(classes))

@@ -13,6 +13,7 @@ from mltui.contract.model import Step
 from mltui.contract.views import Deferred, Influence, Marks, View
 from mltui.contract.wording import format_number
 from mltui.data.problem import Problem
+from mltui.data.table import Table
 from mltui.evaluation.metrics import METRICS, Outcomes
 from mltui.evaluation.pipeline import Pipeline, Prepared, blaming
 from mltui.workflows.learn.rows import Rows
@@ -49,6 +50,20 @@ class Trained:
     def errors(self) -> list[tuple[float, ...]]:
         """The training and validation errors at each step."""
         return [tuple(map(error_of, self.outcomes(step))) for step in range(len(self.steps))]
+
+    def explain(self, step: int, row: Table) -> list[View]:
+        X, data = self.prepared.recipe.matrix(row), self.prepared.data
+        with blaming(self.algorithm.name):
+            return [opened(view) for view in self.steps[step].model.explain(X, data)]
+
+    def verdict(self, step: int, row: Table) -> str:
+        """The prediction for one row: a number, or a class and its probability."""
+        pipeline = self.pipeline(step)
+        outputs, classes = pipeline.outputs(row), pipeline.target.classes
+        if not classes:
+            return format_number(outputs[0], 3)
+        chance = f" {outputs.max():.0%}" if outputs.ndim == 2 else ""
+        return classes[int(pipeline.target.decide(outputs)[0])] + chance
 
     def own_view(self, step: int, *names: str) -> View | None:
         """The model's view with the first of these names that it has; with none, its first."""

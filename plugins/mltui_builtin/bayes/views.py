@@ -51,13 +51,18 @@ def telling_words(model: ClassLikelihoods, data: Dataset) -> list[Table]:
         ratios = rates[c] / np.delete(rates, c, axis=0).mean(axis=0)
         columns.append(
             [
-                f"{data.features[model.events[words[j]]].label} ×{format_number(ratios[j], 2)}"
+                f"{data.features[model.events[words[j]]].label} ×{_times(ratios[j])}"
                 for j in np.argsort(-ratios, kind="stable")[:_WORDS_SHOWN]
             ]
         )
     note = "How many times likelier the word is in this class than in the others." + omitted
     header, rows = [data.classes[c] for c in shown], list(zip(*columns, strict=True))
     return [Table("The most telling words", header, rows, name="words", note=note)]
+
+
+def _times(ratio: float) -> str:
+    """Only the floor under an unsmoothed rate keeps so large a ratio finite."""
+    return "∞" if ratio > 1e8 else format_number(ratio, 2)
 
 
 def factor_by_factor(model: ClassLikelihoods, row: Floats, data: Dataset) -> Table:
@@ -67,7 +72,7 @@ def factor_by_factor(model: ClassLikelihoods, row: Floats, data: Dataset) -> Tab
     winner, shown = rivals[0], np.sort(rivals)
     ranked = np.argsort(-np.ptp(logs[:, rivals[:2]], axis=1), kind="stable")
     lines = [("prior", model.log_prior), *((names[j], logs[j]) for j in ranked[:_FACTORS_SHOWN])]
-    note = "Each row multiplies in its likelihood under each class."
+    note = "Each row multiplies in its likelihood under each class, the most telling first."
     if len(rest := ranked[_FACTORS_SHOWN:]):
         together = logs[rest].sum(axis=0)
         lines.append((counted(len(rest), "other"), together - together.max()))

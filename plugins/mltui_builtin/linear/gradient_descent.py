@@ -170,7 +170,7 @@ def _caption(bowl: Bowl, before: Position, now: Position) -> str:
 
     slope = "slope" if bowl.moments.width <= 1 else f"{bowl.data.features[j].name[:24]} slope"
     return (
-        f"{where}, old − η × gradient: {update(slope, j)}; {update('level', -1)}. "
+        f"{where}, old − η × gradient:\n{update(slope, j)};\n{update('level', -1)}.\n"
         f"MSE {format_number(2 * before.loss)} → {mse}.{' It has settled.' * now.converged}"
     )
 
@@ -206,6 +206,6 @@ def _surface_plots(bowl: Bowl, path: list[Position]) -> Iterable[Plot]:
             Series("minimum", best[:1], best[1:], "cursor"),
             Series("now", thetas[end - 1, :1], thetas[end - 1, 1:], "marks"),
         ]
-        axes = "slope", "level", series, x_limits, y_limits
-        note = "Level is the prediction at the mean x; slope is per unit of x after any scaling."
-        yield Plot("Loss surface", *axes, surface=surface, name="surface", note=note)
+        slope = "slope" if bowl.data.features[0].scale == 1 else "slope, per SD of x"
+        axes = slope, "level at mean x", series, x_limits, y_limits
+        yield Plot("Loss surface", *axes, surface=surface, name="surface")

@@ -70,12 +70,14 @@ class Nonlinear(Algorithm):
             if count == 0:
                 caption = f"Start from {values}. Squared residuals: {format_number(now.squares)}."
             else:
-                how = "cut short to stay where that holds" if now.damping else "in full"
+                how = "shortened to be safe" if now.damping else "in full"
                 caption = (
-                    f"Step {count}, as if the curve were linear in its parameters, {how}: {values}."
-                    f" Squared residuals {format_number(path[count - 1].squares, 5)} → "
+                    f"Step {count}, {how}: {values}. Squared residuals "
+                    f"{format_number(path[count - 1].squares, 5)} → "
                     f"{format_number(now.squares, 5)}."
                 )
+            if curve:
+                caption = f"ŷ = {formula.text[:70]}.\n{caption}"
             line = [Series("", shown[:frame], squares[:frame])]
             axes = "step", "squared residuals", line, (0, shown[-1])
             plot = Plot("Loss", *axes, log_y=log_y, name="loss")

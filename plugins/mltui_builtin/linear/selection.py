@@ -1,6 +1,7 @@
 """What lasso and elastic net share: both select columns, and differ only in their penalty."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from typing import Any, Self
 
 import numpy as np
@@ -129,9 +130,12 @@ class Selection(Algorithm):
             coef = model.coef
             error = moments.residual_squares(coef) / (2 * moments.total)
             penalty = final.l1 * np.abs(coef).sum() + final.l2 * (coef @ coef) / 2
+            # Both are rounded at one place, so that the sum holds as it is printed.
+            places = 4 - Decimal(float(error + penalty)).adjusted()
+            error, penalty = (round(float(part), places) for part in (error, penalty))
             caption = (
-                f"{f'Sweep {count}' if count else 'Start'}: half the MSE {format_number(error)} + "
-                f"penalty {format_number(penalty)} = {format_number(error + penalty, 6)}. "
+                f"{f'Sweep {count}' if count else 'Start'}: half the MSE {error:,.12g} + "
+                f"penalty {penalty:,.12g} = {error + penalty:,.12g}. "
                 f"Coefficients at zero: {np.count_nonzero(coef == 0)} of {len(coef)}."
             )
             yield Step(model, caption)

@@ -55,7 +55,8 @@ def with_errors(
 
 def sum_of_terms(terms: Sequence[Term]) -> str:
     """'3.1 + 0.52·age − 7·[city=Oslo]', without the zeros and cut to what can be read."""
-    used = [term for term in terms if term.estimate]
+    # Levels come last, as those of one column could fill all the room.
+    used = sorted((term for term in terms if term.estimate), key=lambda term: "=" in term.term)
     text = ""
     for term in used[:_EQUATION_TERMS]:
         name = f"[{term.term}]" if "=" in term.term else term.term
@@ -83,9 +84,11 @@ def contributions(coef: Floats, row: Floats, data: Dataset, axis: str, base: flo
         key = feature.source if feature.kind == "level" else feature.name
         moves[key] = moves.get(key, 0.0) + float(move)
         if feature.kind == "number":
-            labels[key] = f"{key} = {format_number(feature.unscale(value))}"
+            own = feature.unscale(value)  # Four digits may be a year, which takes no comma.
+            labels[key] = f"{key} = " + (f"{own:z.4g}" if abs(own) < 9_999 else format_number(own))
         elif value:
-            labels[key] = feature.name if feature.kind == "level" else f"“{feature.label}”"
+            is_level = feature.kind == "level"
+            labels[key] = f"{key} = {feature.label}" if is_level else f"“{feature.label}”"
     order = sorted((key for key in moves if moves[key]), key=lambda key: -abs(moves[key]))
     shown, rest = order[:_BARS], order[_BARS:]
     names, values = [labels.get(key, key) for key in shown], [moves[key] for key in shown]

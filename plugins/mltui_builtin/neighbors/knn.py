@@ -103,13 +103,14 @@ class Neighbors(Model):
     def explain(self, row: Floats, data: Dataset) -> Sequence[View]:
         distances, rows = next(self.search(row, self.k))
         nearest, outcome = rows[0], self.vote(distances, rows)[0]
-        title = f"The {counted(self.k, 'nearest row')}"
+        title = f"The {self.k:,} nearest rows" if self.k > 1 else "The nearest row"
         marks = Marks(title, nearest, name="neighbors")
         if self.n_classes:
             counts = np.bincount(self.y[nearest], minlength=self.n_classes)
             ranked = [c for c in np.argsort(-outcome, kind="stable") if counts[c]]
             votes = [(data.classes[c], int(counts[c]), float(outcome[c])) for c in ranked]
-            note = f"The farthest is {format_number(distances[0, -1])} away."
+            which = "The farthest" if self.k > 1 else "It"
+            note = f"{which} is {format_number(distances[0, -1], 3)} away."
             header = (data.target, "votes", "share")
             return marks, Table(title, header, votes, (0,), name="votes", note=note)
         say = self.shares(distances, rows)[0]

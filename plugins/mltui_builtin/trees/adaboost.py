@@ -223,7 +223,7 @@ class AdaBoost(TreeFamily):
             one = rounds[size - 1]
             opening = f"Tree {size} has"
             if len(one.tree.left) == 3:
-                opening = f"Stump {size} splits by {phrases.sides(one.tree, 0)[0]}, with"
+                opening = f"Stump {size} {_stump(one.tree, phrases)}, with"
             error = format_number(one.error, 3)
             caption = f"{opening} a weighted error of {error}. {self._say(one, data)}"
             marks = Marks("Row weights for the next tree", rows, weights[size - 1] * data.n_rows)
@@ -242,3 +242,14 @@ class AdaBoost(TreeFamily):
         factor = format_number(math.exp(min(one.say, 700)), 3)
         say = format_number(one.say, 3)
         return f"Its say is {formula} = {say}. {stressed} gain weight, × {factor} against the rest."
+
+
+def _stump(tree: FlatTrees, phrases: Phrases) -> str:
+    """The purest split can leave one class ahead on both sides, and then no cut is seen."""
+    condition, classes = phrases.sides(tree, 0)[0], phrases.data.classes
+    if not classes or not tree.value.any():
+        return f"splits by {condition}"
+    left, right = (classes[code][:12] for code in tree.value[1:].argmax(axis=1))
+    if left == right:
+        return f"says {left} on both sides of {condition}"
+    return f"says {left} if {condition}, else {right}"

@@ -94,7 +94,7 @@ def _plot(fit: Residuals, name: str) -> Plot:
     if name == "normality":
         x = np.array([NormalDist().inv_cdf((row + 0.5) / count) for row in range(count)])
         series = [Series("", x, x, "guide"), Series("", x, np.sort(errors), "points")]
-        title, across = "sorted residuals (a Q-Q plot)", "where normal ones would be"
+        title, across = "sorted residuals (a Q-Q plot)", "where normal ones lie"
     else:
         is_in_order = name == "independence"
         x, across = (np.arange(1.0, count + 1), "row") if is_in_order else (fit.fitted, "predicted")

@@ -169,7 +169,7 @@ def _scores(rows: Rows, what: str, errors: list[float], count: int) -> View:
     name = error_name(rows.task)
     if count <= _MOST_BARS:
         return Bars(
-            f"{name} on the held-out rows", [f"{what} {k + 1}" for k in range(len(errors))], errors
+            f"{name} on the held-out rows", [f"{what} {k + 1}:" for k in range(len(errors))], errors
         )
     x = np.arange(1.0, len(errors) + 1)
     series = [sticks("", x, np.zeros(len(x)), np.array(errors)), Series("", x, errors, "points", 2)]
@@ -180,6 +180,10 @@ def _scores(rows: Rows, what: str, errors: list[float], count: int) -> View:
 def _arithmetic(name: str, fold: _Fold) -> str:
     valid = fold.valid
     opening = f"{name}: train on {counted(len(fold.train.actual), 'row')}"
+    if len(valid.actual) == 1 and not valid.n_classes:
+        guess, actual = (format_number(one[0], 3) for one in (valid.predicted, valid.actual))
+        miss = f"It is {actual}, a miss of {error_text(valid)}."
+        return f"{opening} and predict {guess} for the one left out. {miss}"
     opening += f" and predict the other {len(valid.actual)}."
     if valid.n_classes:
         wrong = int((valid.actual != valid.predicted).sum())

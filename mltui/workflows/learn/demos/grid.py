@@ -57,7 +57,8 @@ def grid(stage: Stage) -> Scene:
         readout.append(("test", tested))
         caption = (
             f"After {len(trials)} × {folds} = {len(trials) * folds} fits, {named} wins with "
-            f"{score}. On {rows.valid.n_rows} test rows that had no say, it scores {tested}."
+            f"{metric.title} {score}. On {rows.valid.n_rows} test rows that had no say, "
+            f"it scores {tested}."
         )
     scene = rows.sheet.scene(views, readout=readout, caption=caption, step=step)
     return replace(scene, n_steps=len(trials) + 1, settings=training.algorithm.settings)

@@ -64,8 +64,8 @@ def one_miss(stage: Stage) -> Scene:
         caption = (
             f"The ringed row is {format_number(actual, 3)}, and was predicted to be "
             f"{format_number(outcomes.predicted[row], 3)}. Its {term} is "
-            f"{format_number(terms[row], 3)}: {terms[row] / (terms.sum() or 1):.0%} of the total "
-            f"for these {len(y)} rows."
+            f"{format_number(terms[row], 3)}{'%' * (name == 'mape')}, which is "
+            f"{terms[row] / (terms.sum() or 1):.0%} of the total for these {len(y)} rows."
         )
     order = dict.fromkeys([name, *_TERMS])
     readout = [(METRICS[key].title, format_number(scores.values[key], 3)) for key in order]

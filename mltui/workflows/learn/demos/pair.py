@@ -14,7 +14,7 @@ from mltui.workflows.learn.points import PROBABILITY, Sheet
 from mltui.workflows.learn.rows import Rows, load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage
-from mltui.workflows.learn.training import Trained, error_text, train
+from mltui.workflows.learn.training import Trained, error_name, error_text, train
 
 
 def two_models(stage: Stage) -> Scene:
@@ -36,7 +36,8 @@ def two_models(stage: Stage) -> Scene:
         if algorithm.name == stage.lesson.model:
             settings = algorithm.settings
     rival = stage.option("against")
-    named = {f"valid: {rival['label']}": train(catalog().algorithm(rival["model"])(), rows)}
+    first = f"valid {error_name(rows.task)}: {rival['label']}"
+    named = {first: train(catalog().algorithm(rival["model"])(), rows)}
     named |= {training.algorithm.name: training for training in trainings}
     readout = [(name, error_text(training.outcomes()[1])) for name, training in named.items()]
     caption = " ".join([stage.option("caption", ""), *map(_kept, trainings)]).strip()

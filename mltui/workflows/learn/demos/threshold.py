@@ -41,8 +41,9 @@ def threshold(stage: Stage) -> Scene:
     series = [Series(names[k], chance[i], heights[i], "points", k) for k, i in enumerate(groups)]
     series.append(Series("threshold", [cut, cut], [-0.5, 1.5], color=2))
     title = "Rows to the right of the line are flagged"
-    axes = f"predicted probability of {names[1]}", "actual, 0 or 1"
-    plot = Plot(title, *axes, series, (-0.02, 1.02), (-0.49, 1.49))
+    axes = f"probability of {names[1]}", "actual"
+    note = "Height within a band means nothing."
+    plot = Plot(title, *axes, series, (-0.02, 1.02), (-0.49, 1.49), note=note)
     second: View = Confusion("Validation rows", names, outcomes.confusion.tolist())
     if view == "roc" and 0 < actual.sum() < len(actual):
         second = _roc(outcomes)
