@@ -178,10 +178,10 @@ class _Painter:
         return self.is_crowded or (is_tight and not self.lines and self.scatters[0].sizes is None)
 
     def _single_out(self, canvas: Canvas, series: Series, cells: tuple[Ints, Ints]) -> None:
-        """A ring keeps the class of the point under it: as a lit cell, or else as its colour."""
+        """A point under a cross, or a class under a ring, shows as a lit cell or as its colour."""
         under = canvas.ink[cells]
         canvas.put(cells, self.glyph(series), self.color(series))
-        if series.style != "marks" or series.color is not None or len(self.scatters) < 2:
+        if series.color is not None or (series.style == "marks" and len(self.scatters) < 2):
             return
         if not self.look.fills:
             canvas.ink[cells] = under

@@ -55,6 +55,8 @@ def show_help(app: MltuiApp) -> None:
     if isinstance(focused, Form) and (field := focused.field):
         takes = f"It takes {field.allowed}. Its default is {spell(field.default) or 'empty'}."
         views.append(Text(field.name, f"{field.help} {takes}".strip()))
+    elif model := app.workspace.shelf.algorithms.get(str(getattr(focused, "current", ""))):
+        views.append(Text(model.title, model.summary))
     bindings = (active.binding for active in app.screen.active_bindings.values())
     longer = {
         one.description: f"{one.description}: {one.tooltip}" for one in bindings if one.tooltip

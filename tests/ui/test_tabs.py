@@ -92,6 +92,7 @@ async def test_every_reading_decision_is_changed_in_place_and_lands_in_the_comma
         assert "-t y -m linear --drop total --kind zone=category --missing x=-999" in screen
         assert "data.csv · x · 40 rows" in await user.press("2", "t")
         assert re.search(r"40 +40 +13 +25 +507", await user.press("v", "end"))
+        assert "$ mltui train data.csv" in await user.press("1", "t")
 
 
 async def test_awkward_names_are_shown_as_typed_in_every_tab(using):
@@ -186,6 +187,8 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert "$ mltui learn polynomial" in user.screen
         assert "-m polynomial -p degree=3" in await user.press("right", "t")
         assert "$ mltui learn polynomial" in await user.press("escape")
+        user.app.tab.open("loocv")
+        assert "-m linear --cv loo" in await user.press("t")
 
 
 async def test_a_tiny_window_says_so_and_recovers(using):

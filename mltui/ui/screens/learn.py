@@ -278,13 +278,18 @@ class LearnTab(Tab):
 
     def action_train(self) -> None:
         lesson, workspace = self.lesson, self.workspace
-        if lesson.sample in workspace.shelf.samples and not self.state.data:
-            workspace.open(Request(lesson.sample))
+        is_own = workspace.request.data not in workspace.shelf.samples
+        stays = self.state.data or (is_own and lesson.model in (m.name for m in workspace.models))
+        if opens := lesson.sample in workspace.shelf.samples and not stays:
+            scheme, score = (lesson.figure.get(name) for name in ("scheme", "score"))
+            workspace.open(Request(lesson.sample, cv=scheme, metric=score))
         if lesson.model in workspace.shelf.algorithms:
             # Knobs that the reader turned come along; the rest were chosen for the figure's data.
             turned = {k: v for k, v in self.scene.settings.items() if k in dict(self.state.knobs)}
             workspace.choose_model(lesson.model, turned)
-        self.app.visit("train")
+        self.app.visit("tune" if lesson.figure.get("demo") == "grid" else "train")
+        if opens and is_own:
+            self.app.say(f"Opened the sample {lesson.sample}. Your file is still listed in Data.")
 
     def action_search(self) -> None:
         lessons = self.workspace.shelf.lessons.values()

@@ -22,6 +22,7 @@ class Stage(Figure):
         Binding("up", "nudge(0, 1)", show=False),
         Binding("down", "nudge(0, -1)", show=False),
         Binding("enter", "add", "add a point", key_display="⏎"),
+        Binding("escape", "leave", "done", key_display="Esc"),
         Binding("m", "bring", "pick up, put down"),
         Binding("c", "relabel", "class"),
     ]
@@ -74,7 +75,7 @@ class Stage(Figure):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "relabel":
             return bool(self._cursor and self._scene.classes)
-        return bool(self._cursor) if action in ("nudge", "add", "bring") else True
+        return bool(self._cursor) if action in ("nudge", "add", "bring", "leave") else True
 
     def start_pointing(self) -> None:
         if self.area:
@@ -101,6 +102,9 @@ class Stage(Figure):
             self._held = None if self._held else Edit(self._cursor, origin=self._cursor)
             self.post_message(self.Pointed(self._cursor, self._held))
         self._relabel_frame()
+
+    def action_leave(self) -> None:
+        self.app.action_step_back()
 
     def action_relabel(self) -> None:
         self._label += 1
