@@ -6,6 +6,8 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from mltui.workflows.learn.play import play
+from mltui.workflows.learn.scene import Edit, Play
 from tests.lessons.syllabus import scene, scores
 
 
@@ -110,6 +112,12 @@ def test_a_hold_out_steadies_with_rows_and_suffers_from_too_few():
 def test_typed_posts_are_classified():
     for message, mood in (("i love it, thanks", "positive"), ("i hate this, so sad", "negative")):
         assert mood in scene("svm", data="social_posts", message=message).caption
+
+
+def test_a_row_beyond_the_margin_does_not_move_the_street():
+    usual, added = (play(Play("svm", edits=edits)) for edits in ((), (Edit((-2.8, -2.5)),)))
+    before, after = (shown.views[0].regions.margin for shown in (usual, added))
+    assert after == pytest.approx(before, abs=0.02)
 
 
 def test_k_smooths_and_then_overlooks():

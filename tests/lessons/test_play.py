@@ -133,6 +133,12 @@ def test_own_data_of_every_kind(lesson, data):
     assert shown.views and len(shown.readout) >= 2
 
 
+def test_knobs_and_captions_suit_the_readers_data():
+    few = Request({"x": np.arange(24.0) % 7, "y": np.arange(24.0) ** 0.5}, target="y")
+    assert play(Play("gradient_descent", data=few)).values["rows"] == 18
+    assert "0000" not in play(Play("decision_tree", data=Request("penguins"))).caption
+
+
 @pytest.mark.parametrize("name", SHAPES)
 def test_more_rows_add_to_the_same_points(name):
     few, many, other = (

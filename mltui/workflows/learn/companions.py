@@ -52,7 +52,8 @@ def progress(stage: Stage, training: Trained, step: int) -> View:
     """The errors so far, on axes that will hold them all."""
     errors, count = np.array(training.errors), len(training.steps)
     series = _curves(np.arange(1.0, step + 2), errors[: step + 1], step)
-    limits = (1, max(count, 2)), (0, 1.1 * errors.max() or 1)
+    # On a shorter axis, ticks would fall between steps.
+    limits = (1, max(count, 6)), (0, 1.1 * errors.max() or 1)
     return Plot("Error, step by step", "step", error_name(training.rows.task), series, *limits)
 
 

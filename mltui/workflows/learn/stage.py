@@ -56,6 +56,8 @@ class Stage:
         if self._settings.get(name, param) is not param:
             return param.default  # The algorithm has a setting of this name, which comes first.
         changes = {key: given for key, given in self._knobs.get(name, {}).items() if key != "start"}
+        if param.high is not None:  # The data may allow less than the header does.
+            changes["high"] = min(param.high, changes.get("high", param.high))
         param = replace(param, **changes)
         value = _within(param, self.option(name, param.default))
         if name in self._knobs and not any(name in t.get("hide", ()) for t in self._options.maps):

@@ -231,7 +231,8 @@ class AdaBoost(TreeFamily):
 
     def _say(self, one: _Round, data: Dataset) -> str:
         if one.stopped:
-            verdict = "It is perfect" if one.stopped == "perfect" else "That is only chance"
+            poor = "That is only chance" if data.n_classes else "From 0.5 up it would earn no say"
+            verdict = "It is perfect" if one.stopped == "perfect" else poor
             return f"{verdict}, so boosting stops."
         formula = f"ln({format_number(1 - one.error, 3)}/{format_number(one.error, 3)})"
         if data.n_classes > 2:

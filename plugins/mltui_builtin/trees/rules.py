@@ -41,6 +41,8 @@ class Phrases:
             return f"{word} under {times} times", f"{word} {times} times or more"
         below = feature.unscale(values[values <= threshold].max(initial=-np.inf))
         above = feature.unscale(values[values > threshold].min(initial=np.inf))
+        if feature.unscale(threshold) - below < 1e-6 * (above - below):
+            below = np.nextafter(below, -np.inf)  # A cut at a value can be shown as that value.
         for digits in range(4, 18):  # Enough digits to part the rows as the tree does.
             shown = format_number(feature.unscale(threshold), digits)
             if below < float(shown.replace(",", "")) < above:
