@@ -23,7 +23,7 @@ from mltui.contract import hooks
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.dataset import TASKS
 from mltui.contract.environment import ALL_THIRD_PARTY, disabled_plugins, plugin_files
-from mltui.contract.errors import InputError, unknown
+from mltui.contract.errors import InputError, place_of, unknown
 from mltui.contract.lessons import SECTIONS, Lesson, Sample
 
 Item = TypeVar("Item")
@@ -35,6 +35,8 @@ class Plugin:
     version: str
     built_in: bool = False
     algorithms: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()
+    lessons: tuple[str, ...] = ()
     error: str | None = None
     disabled: bool = False
 
@@ -49,12 +51,17 @@ class Catalog:
     def algorithm(self, name: str) -> type[Algorithm]:
         try:
             return _look_up("model", name, self.algorithms)
-        except InputError:
-            for plugin in self.plugins:
-                if (plugin.error or plugin.disabled) and _key(name) == _key(plugin.name):
-                    state = f"broken: {plugin.error}" if plugin.error else "disabled."
-                    raise InputError(f"The plugin {name} is {state}") from None
-            raise
+        except InputError as error:
+            raise self.with_suspects(error, name) from None
+
+    def with_suspects(self, error: InputError, name: str) -> InputError:
+        """The error for an unknown name, naming any plugin that might have brought it."""
+        for plugin in self.plugins:
+            if plugin.disabled and _key(name) == _key(plugin.name):
+                return InputError(f"The plugin {name} is disabled.")
+        broken = [f"\nThe plugin {p.name} is broken: {p.error}" for p in self.plugins if p.error]
+        named = [line for line in broken if f" {_key(name)} is " in line]
+        return InputError(f"{error}{next(iter(named or broken), '')}")
 
     def lesson(self, name: str) -> Lesson:
         return _look_up("lesson", name, self.lessons)
@@ -64,7 +71,9 @@ class Catalog:
 
     def add(self, plugin: Plugin, load: Callable[[], object]) -> None:
         problems: list[str] = []
-        before = set(self.algorithms)
+        before = {
+            shelf: len(getattr(self, shelf)) for shelf in ("algorithms", "samples", "lessons")
+        }
         try:
             with _silence():
                 announced = _call_hooks(load())
@@ -75,15 +84,17 @@ class Catalog:
                         problems.append(_reason(error))
         except (Exception, SystemExit) as error:
             problems.append(_reason(error))
-        added = tuple(name for name in self.algorithms if name not in before)
-        self.plugins.append(replace(plugin, algorithms=added, error="; ".join(problems) or None))
+        added: Any = {shelf: tuple(getattr(self, shelf))[count:] for shelf, count in before.items()}
+        self.plugins.append(replace(plugin, error="; ".join(problems) or None, **added))
 
     def _accept(self, what: type, item: Any) -> None:
         if what is Algorithm:
             _require_sound(item)
-            lesson = _lesson_of(item)
             _claim("model", item.name, item, self.algorithms)
-            self.lessons.setdefault(lesson.id, lesson)
+            _claim("lesson", item.name, _docstring_lesson(item), self.lessons)
+            path = Path(inspect.getfile(item)).with_name(f"{item.name}.md")
+            if path.is_file():  # If it is broken, the model stays, with its docstring.
+                self.lessons[item.name] = _about(item, Lesson.from_file(path))
         elif not isinstance(item, what):
             raise InputError(f"{item!r} was announced, but is not a {what.__name__}")
         elif isinstance(item, Sample):
@@ -183,22 +194,28 @@ def _require_sound(item: Any) -> None:
     tasks = getattr(item, "tasks", ())
     if not tasks or not set(tasks) <= set(TASKS):
         raise InputError(f"{item.__name__}.tasks must be a tuple with some of {TASKS}")
+    for setting in item.params():
+        if setting.name in Algorithm.__annotations__ or hasattr(Algorithm, setting.name):
+            raise InputError(
+                f"{item.__name__}.{setting.name} is reserved, so it is no setting: "
+                "remove its annotation, or choose another name"
+            )
+    if not callable(item.practical_rows):
+        raise InputError(f"{item.__name__}.practical_rows must be a method")
     if not isinstance(item.cost, int):
         raise InputError(f"{item.__name__}.cost must be a whole number from 0 to 9")
-    for setting in item.params():
-        if setting.name in Algorithm.__annotations__:
-            raise InputError(f"{item.__name__}.{setting.name} is no setting: remove its annotation")
-    item()  # The defaults must pass their own bounds.
+    try:
+        item()
+    except InputError as error:
+        raise InputError(f"a default of {item.__name__} is out of bounds: {error}") from None
 
 
-def _lesson_of(algorithm: type[Algorithm]) -> Lesson:
-    """The file beside the algorithm's module or, failing that, its docstring."""
-    path = Path(inspect.getfile(algorithm)).with_name(f"{algorithm.name}.md")
-    if path.is_file():
-        lesson = Lesson.from_file(path)
-    else:
-        text = inspect.cleandoc(algorithm.__doc__ or "") if algorithm.summary() else ""
-        lesson = Lesson(algorithm.name, algorithm.name, text)
+def _docstring_lesson(algorithm: type[Algorithm]) -> Lesson:
+    text = inspect.cleandoc(algorithm.__doc__ or "") if algorithm.summary() else ""
+    return _about(algorithm, Lesson(algorithm.name, algorithm.name, text))
+
+
+def _about(algorithm: type[Algorithm], lesson: Lesson) -> Lesson:
     title = lesson.title if lesson.title != lesson.id else title_of(algorithm)
     return replace(lesson, title=title, model=lesson.model or algorithm.name)
 
@@ -226,4 +243,6 @@ def _key(name: str) -> str:
 def _reason(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return f"it called sys.exit({error.code!r}) while loading"
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, InputError):
+        return str(error)
+    return f"{type(error).__name__}: {error}{place_of(error, ['<module>'])}"

@@ -43,6 +43,13 @@ class Algorithm:
     """From 0 (instant) to 9. A comparison runs the cheapest first."""
 
     def __init_subclass__(cls) -> None:
+        if own := vars(cls).get("__post_init__"):
+
+            def checked(self: Algorithm) -> None:
+                Algorithm.__post_init__(self)
+                own(self)
+
+            cls.__post_init__ = checked  # type: ignore[method-assign]
         dataclass(frozen=True, kw_only=True)(cls)
 
     def __post_init__(self) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 PLUGIN_FILES = "MLTUI_PLUGIN_FILES"
 DISABLED_PLUGINS = "MLTUI_DISABLE_PLUGINS"
 HOME = "MLTUI_HOME"
+DEBUG = "MLTUI_DEBUG"
 ALL_THIRD_PARTY = "all"
 
 
@@ -15,6 +16,11 @@ def plugin_files() -> tuple[str, ...]:
 
 def disabled_plugins() -> tuple[str, ...]:
     return tuple(filter(None, os.environ.get(DISABLED_PLUGINS, "").replace(" ", "").split(",")))
+
+
+def is_debugging() -> bool:
+    """Whether what a model prints, and its tracebacks, go to standard error."""
+    return bool(os.environ.get(DEBUG))
 
 
 def state_folder() -> Path:

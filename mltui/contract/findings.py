@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# These account for what was done to the data. The rest say that a result may mislead.
+_ROUTINE = ("skipped_lines", "rows_set_aside", "identifier", "constant", "new_dates")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -11,3 +14,7 @@ class Finding:
     message: str
     columns: tuple[str, ...] = ()
     lesson: str | None = None
+
+    @property
+    def is_routine(self) -> bool:
+        return self.code in _ROUTINE

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from mltui.contract.errors import InputError
+
 SECTIONS = (
     "Foundations",
     "Regression",
@@ -58,11 +60,16 @@ class Lesson:
         """Read `<id>.md`, whose TOML header between two lines of `+++` holds the other fields."""
         text = path.read_text(encoding="utf-8")
         header: dict[str, Any] = {"title": path.stem}
-        if text.startswith("+++"):
-            _, front, text = text.split("+++", 2)
-            header |= tomllib.loads(front)
-        header["synonyms"] = tuple(header.get("synonyms", ()))
-        return cls(id=path.stem, text=text.strip(), **header)
+        try:
+            if text.startswith("+++"):
+                front, closed, text = text[3:].partition("+++")
+                if not closed:
+                    raise ValueError("no second +++ ends its header")
+                header |= tomllib.loads(front)
+            header["synonyms"] = tuple(header.get("synonyms", ()))
+            return cls(id=path.stem, text=text.strip(), **header)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the header of {path.name} is not valid: {error}") from None
 
 
 def search_lessons(lessons: Iterable[Lesson], query: str) -> list[Lesson]:

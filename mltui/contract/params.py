@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeAlias, Union, get_args, get_origin
@@ -110,9 +110,11 @@ class Param:
         """A few values around the default, in order."""
         if self.kind in ("choice", "text"):
             return self.choices
+        is_count = self.kind == "int" and isinstance(self.default, int) and self.default >= 10
+        leap = replace(self, log=self.log or is_count)._leap  # 50 trees and 51 are much alike.
         values = [self.default]
         for _ in range(3):
-            values = [self._leap(values[0], -1), *values, self._leap(values[-1], +1)]
+            values = [leap(values[0], -1), *values, leap(values[-1], +1)]
         return tuple(dict.fromkeys(values))
 
     def _leap(self, value: Value, direction: int) -> Value:

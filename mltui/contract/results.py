@@ -27,6 +27,9 @@ class Result:
     headline: str = ""
     finished: bool = True
 
+    def __post_init__(self) -> None:
+        vars(self)["findings"] = sorted(self.findings, key=lambda finding: finding.is_routine)
+
 
 def as_json(value: Any) -> Any:
     """Strict JSON data: dataclasses become objects, and NaN and infinity become null."""
@@ -43,4 +46,6 @@ def as_json(value: Any) -> Any:
 
 def settings_json(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Settings keep an infinite value, as the text that would be typed for it."""
-    return {name: "inf" if value == math.inf else value for name, value in settings.items()}
+    return {
+        name: "inf" if value == math.inf else as_json(value) for name, value in settings.items()
+    }

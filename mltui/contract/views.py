@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from numbers import Integral
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 if TYPE_CHECKING:
     from mltui.contract.arrays import Floats, Ints
 
 Cell: TypeAlias = str | int | float | None
 Span: TypeAlias = tuple[float, float]
-Numbers: TypeAlias = "Floats | Sequence[float]"
+Style: TypeAlias = Literal["points", "line", "guide", "marks", "cursor"]
+Numbers: TypeAlias = "Floats | Ints | Sequence[float]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,10 @@ class Table(View):
     rows: Sequence[Sequence[Cell]]
     highlight: Sequence[int] = ()
 
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.columns) for row in self.rows):
+            raise ValueError("each row of a Table needs one cell for each column")
+
 
 @dataclass(frozen=True, eq=False)
 class Bars(View):
@@ -57,6 +63,10 @@ class Bars(View):
     values: Numbers
     axis: str = ""
     spreads: Numbers | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.labels) != len(self.values):
+            raise ValueError("Bars need one value for each label")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +82,17 @@ class Series:
     label: str
     x: Numbers
     y: Numbers
-    style: Literal["points", "line", "guide", "marks", "cursor"] = "line"
+    style: Style = "line"
     color: int | None = None
     sizes: Numbers | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.x) != len(self.y):
+            raise ValueError("a Series needs one y for each x")
+        if self.style not in get_args(Style):
+            raise ValueError(f"a Series' style is one of {get_args(Style)}")
+        if not isinstance(self.color, Integral | None):
+            raise ValueError("a Series' color is a whole number: a place in the palette")
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +204,7 @@ class Marks(View):
     With `sizes`, one for each of `rows`, the heavier rows are drawn larger instead of ringed.
     """
 
-    rows: Ints
+    rows: Ints | Sequence[int]
     sizes: Floats | None = None
 
 

@@ -1,6 +1,7 @@
 """Numbers and counts as they appear in captions, tables and messages."""
 
 import math
+import re
 
 
 def format_number(value: float | None, digits: int = 4) -> str:
@@ -15,4 +16,5 @@ def format_number(value: float | None, digits: int = 4) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """'1 row', '2,930 rows'."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    plural = plural or re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
+    return f"{count:,} {noun if count == 1 else plural}"

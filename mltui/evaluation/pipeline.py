@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from traceback import extract_tb
+from dataclasses import FrozenInstanceError, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +11,7 @@ from numpy.typing import NDArray
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.arrays import Floats, Ints
 from mltui.contract.dataset import Dataset
-from mltui.contract.errors import InputError, MltuiError, ModelError
+from mltui.contract.errors import InputError, MltuiError, ModelError, place_of
 from mltui.contract.model import Model
 from mltui.data.problem import Problem
 from mltui.data.recipe import Recipe
@@ -160,13 +158,11 @@ def blaming(algorithm: str) -> Iterator[None]:
     except (MltuiError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        frames = extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.name in dir(Algorithm) + dir(Model)]
-        frame = (own or frames)[-1]
-        where = f"{Path(frame.filename).name}, line {frame.lineno}"
-        raise ModelError(
-            f"{algorithm} failed ({where}): {type(error).__name__}: {error}"
-        ) from error
+        where = place_of(error, dir(Algorithm) + dir(Model))
+        reason = f"{type(error).__name__}: {error}"
+        if isinstance(error, FrozenInstanceError):
+            reason += ". Let fit return a Model whose fields hold what was learned."
+        raise ModelError(f"{algorithm} failed{where}: {reason}") from error
 
 
 def _checked(given: Any, rows: int, n_classes: int, algorithm: str) -> Floats:

@@ -73,6 +73,8 @@ def _outcome(call: bytes) -> object:
         del call
         return function(*arguments)
     except (MltuiError, Cancelled) as error:
+        if error.__cause__:  # Standard error leads nowhere, unless the user is debugging.
+            traceback.print_exception(error.__cause__)
         return error.with_traceback(None)
     except MemoryError:
         return MltuiError("There is not enough memory for this. Try fewer rows or columns.")
@@ -87,9 +89,9 @@ def main(arguments: list[str]) -> None:
     gc.set_threshold(100_000)  # Importing numba would otherwise set off hundreds of collections.
     server = Server(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     # Whatever a plugin prints or reads must not touch the pipes.
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1):
-        os.dup2(nowhere, descriptor)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr  # Which is not buffered, so a kill loses nothing.
     threading.Thread(target=server.listen, daemon=True).start()
     for argument in arguments:
         os.nice(10) if argument == "--nice" else import_module(argument)

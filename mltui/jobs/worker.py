@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, Self, TypeVar
 
+from mltui.contract.environment import is_debugging
 from mltui.contract.errors import MltuiError, ModelError
 from mltui.contract.progress import Compiling, announce
 
@@ -59,9 +60,9 @@ class Worker:
             command = [sys.executable, "-P", "-m", "mltui.jobs.serve", *self._arguments]
             # Algorithms bring their own threads, and BLAS rounds differently on several.
             environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-            pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+            pipe, chatter = subprocess.PIPE, None if is_debugging() else subprocess.DEVNULL
             self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment
+                command, stdin=pipe, stdout=pipe, stderr=chatter, env=environment
             )
             self._inbox = queue.Queue()
             ends = (self._process.stdout, self._inbox)

@@ -76,7 +76,7 @@ class Format:
         try:
             yield
         except MltuiError as error:
-            if str(path) in str(error):
+            if str(path) in str(error) or isinstance(error.__cause__, ImportError):
                 raise
             raise InputError(f"{path} is damaged or was altered: {error}") from None
         except ForeignModel as error:

@@ -40,6 +40,8 @@ class Codec:
             np.save(buffer, value, allow_pickle=False)
             return {"array": self._keep(buffer.getvalue(), "npy")}
         if isinstance(value, Model):
+            if "<locals>" in (name := type(value).__qualname__):
+                raise TypeError(f"{name} could not be loaded again. Define it outside any function")
             state = self._encode_fields(value.to_state())
             return {
                 "model": _model_name(type(value)),
@@ -98,8 +100,12 @@ def _rebuild(name: str, version: int, state: dict[str, Any]) -> Model:
     if name not in known:
         raise ForeignModel(f"no installed plugin defines its model, {name}. Train it again")
     if version > known[name].state_version:
-        raise ForeignModel("it was written by a newer plugin. Upgrade to open it")
-    model = known[name].from_state(state, version)
+        raise ForeignModel(f"it was written by a newer plugin, for {name}. Upgrade to open it")
+    try:
+        model = known[name].from_state(state, version)
+    except (TypeError, KeyError, ImportError) as error:
+        reason = f"the installed {name} cannot read its state of version {version} ({error!r})"
+        raise ForeignModel(reason) from None
     model.check()
     return model
 

@@ -2,13 +2,26 @@
 
 import tempfile
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
 
+from mltui.contract.algorithm import Algorithm
 from mltui.contract.errors import InputError
+from mltui.contract.model import Model
 from mltui.store.models import MODEL_FORMAT
 from mltui.testing.subject import NEW_ROWS, Subject, require, require_same
+
+
+def spelling(subject: Subject) -> None:
+    """A misspelt attribute or method overrides nothing, and would be ignored without a word."""
+    for own, base in ((type(subject.algorithm), Algorithm), (type(subject.model), Model)):
+        known = [name for name in (*dir(base), *base.__annotations__) if name[0] != "_"]
+        declared = vars(own).get("__annotations__", ())
+        for name in (n for n in vars(own) if n[0] != "_" and n not in (*known, *declared)):
+            meant = "".join(get_close_matches(name, set(known) - set(vars(own)), 1, 0.87))
+            require(not meant, f"{own.__name__}.{name} is never used. Did you mean '{meant}'?")
 
 
 def shapes(subject: Subject) -> None:
@@ -85,7 +98,7 @@ def one_column(subject: Subject) -> None:
 
 
 def probabilities(subject: Subject) -> None:
-    if not (subject.n_classes and subject.model.has_probabilities()):
+    if not subject.model.has_probabilities():
         return
     chances, shape = subject.outputs(), (NEW_ROWS, subject.n_classes)
     require(chances.shape == shape, f"predict_proba must return (rows, classes), here {shape}.")
@@ -106,6 +119,6 @@ def save_and_load(subject: Subject) -> None:
 
 
 CHECKS = (
-    *(shapes, finite_output, repeatability, untouched_input, row_independence),
+    *(spelling, shapes, finite_output, repeatability, untouched_input, row_independence),
     *(batch_independence, one_row, one_column, probabilities, save_and_load),
 )

@@ -8,7 +8,9 @@ from mltui.contract.progress import Progress, announce
 from mltui.contract.results import Result, as_json
 from mltui.contract.views import Table, Text
 from mltui.contract.wording import counted
+from mltui.evaluation.pipeline import blaming
 from mltui.jobs.worker import Worker
+from mltui.testing import content
 from mltui.testing.subject import ROWS
 from mltui.testing.suite import checks_for
 
@@ -32,18 +34,27 @@ def inspect_plugin(name: str, worker: Worker) -> Result:
         verdicts = [
             Verdict(plugin.name, "loading", "it is disabled" * plugin.disabled or plugin.error)
         ]
+        contents = [
+            *(("sample", n) for n in plugin.samples),
+            *(("lesson", n) for n in plugin.lessons),
+        ]
     elif key in found.algorithms:
-        algorithms, verdicts = (key,), []
+        algorithms, verdicts, contents = (key,), [], [("lesson", key)]
     else:
-        raise unknown("plugin or model", name, [*plugins, *found.algorithms])
+        known = [*plugins, *found.algorithms]
+        raise found.with_suspects(unknown("plugin or model", name, known), name)
     for algorithm in algorithms:
         verdicts += _verdicts(algorithm, worker)
+    if not any(verdict.error for verdict in verdicts):  # A lesson cannot draw a model that fails.
+        verdicts += [_content_verdict(what, which, worker) for what, which in contents]
     failed = [verdict for verdict in verdicts if verdict.error]
     rows = [
         [v.algorithm, v.check.replace("_", " "), "fail" if v.error else "ok", v.error or ""]
         for v in verdicts
         if v.error or len(algorithms) == 1
     ]
+    for place, row in reversed(list(enumerate(rows))):
+        row[-1] = "As above." if row[-1] and place and row[-1] == rows[place - 1][-1] else row[-1]
     total = counted(len(verdicts), "check")
     summary = [Table("", ("model", "check", "verdict", ""), rows)] if rows else []
     closing = Text("", f"{len(failed)} of {total} failed." if failed else f"All {total} passed.")
@@ -74,4 +85,22 @@ def _failure(algorithm: str, rule: str) -> str | None:
                 check()
             except AssertionError as error:
                 return f"For {check.case}: {error}"
+    return None
+
+
+def _content_verdict(what: str, name: str, worker: Worker) -> Verdict:
+    try:
+        return Verdict(
+            name, what, worker.call(_content_failure, what, name, budget=SECONDS_A_CHECK)
+        )
+    except MltuiError as error:
+        return Verdict(name, what, str(error))
+
+
+def _content_failure(what: str, name: str) -> str | None:
+    with blaming(f"The {what}"):
+        try:
+            getattr(content, what)(name)
+        except AssertionError as error:
+            return str(error)
     return None

@@ -1,10 +1,12 @@
-"""The law of each optional capability. One that is not claimed holds by default."""
+"""The law of each optional capability. Only those that are claimed are checked."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from mltui.contract.algorithm import Algorithm
+from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.model import Step
 from mltui.contract.results import as_json
@@ -20,18 +22,34 @@ _SOLVER_TOLERANCE = 1e-3
 def steps(subject: Subject) -> None:
     frames = list(subject.algorithm.steps(subject.dataset()))
     require(frames and all(isinstance(f, Step) for f in frames), "steps must yield Step objects.")
+    require(all(isinstance(frame.caption, str) for frame in frames), "A caption must be text.")
     advice = "The last step's model must predict as that of fit does. Let both run the same code."
     require_same(subject.outputs(frames[-1].model), subject.outputs(), advice)
     _require_drawable([*frames[0].views, *frames[-1].views], "A step's views")
 
 
-def sweep(subject: Subject) -> None:
-    algorithm, data = subject.algorithm, subject.dataset()
-    candidates = [algorithm] + [
+def grid(subject: Subject) -> None:
+    try:
+        _candidates(subject, slice(None))
+    except InputError as error:
+        raise AssertionError(f"The grid holds a value that its setting refuses: {error}") from None
+
+
+def _candidates(subject: Subject, some: slice) -> list[Algorithm]:
+    algorithm = subject.algorithm
+    return [algorithm] + [
         algorithm.with_settings(algorithm.settings | {name: value})
-        for name, values in algorithm.grid(data).items()
-        for value in values[:2]
+        for name, values in algorithm.grid(subject.dataset()).items()
+        for value in values[some]
     ]
+
+
+def sweep(subject: Subject) -> None:
+    algorithm, data, candidates = (
+        subject.algorithm,
+        subject.dataset(),
+        _candidates(subject, slice(2)),
+    )
     swept = list(type(algorithm).sweep(candidates, data, subject.new_rows))
     require(len(swept) == len(candidates), "sweep must give one output for each candidate.")
     for candidate, outputs in zip(candidates, swept, strict=True):
@@ -67,20 +85,18 @@ def findings(subject: Subject) -> None:
 
 
 def weights(subject: Subject) -> None:
-    if not subject.algorithm.takes_weights:
-        return
     y = subject.dataset().y
     uneven = np.where(y > y.min() if subject.n_classes else y > np.median(y), 1.0, 9.0)
-    weighted = subject.algorithm.fit(subject.dataset(weights=uneven))
+    # Rows that look alike and disagree make even a model that memorises take sides.
+    X = (subject.dataset().X > 0.5) * 1.0
+    plain, weighted = (subject.algorithm.fit(subject.dataset(X, None, w)) for w in (None, uneven))
     require(
-        not np.allclose(subject.outputs(weighted), subject.outputs()),
+        not np.allclose(subject.outputs(weighted, X), subject.outputs(plain, X)),
         "Weights change nothing. Use data.row_weights, or remove takes_weights.",
     )
 
 
 def missing_values(subject: Subject) -> None:
-    if not subject.algorithm.takes_missing:
-        return
     X, new_rows = subject.dataset().X, subject.new_rows
     X[::4, 0] = new_rows[::3, 0] = new_rows[::5, 1] = np.nan
     require(
@@ -92,8 +108,6 @@ def missing_values(subject: Subject) -> None:
 def sparse_input(subject: Subject) -> None:
     from scipy.sparse import csr_array
 
-    if not subject.algorithm.takes_sparse:
-        return
     model = subject.algorithm.fit(subject.dataset(csr_array(subject.dataset().X)))
     advice = "A sparse X must give the predictions of the same X dense, or remove takes_sparse."
     require_same(
@@ -102,6 +116,7 @@ def sparse_input(subject: Subject) -> None:
 
 
 def _require_drawable(given: Iterable[object], source: str) -> None:
+    require(isinstance(given, Iterable), f"{source} must be a list, even of one view.")
     for view in given:
         view = view.compute() if isinstance(view, Deferred) else view
         require(isinstance(view, View), f"{source} must hold views, such as Table or Plot.")
@@ -113,4 +128,20 @@ def _require_drawable(given: Iterable[object], source: str) -> None:
             draw(view, width, height, Look())
 
 
-CHECKS = (steps, sweep, leave_one_out, views, findings, weights, missing_values, sparse_input)
+CHECKS = (steps, grid, sweep, leave_one_out, views, findings, weights, missing_values, sparse_input)
+
+
+def claimed_by(algorithm: Algorithm) -> list[Callable[[Subject], None]]:
+    own = {
+        name
+        for kind in type(algorithm).__mro__[:-1]
+        if kind is not Algorithm
+        for name in vars(kind)
+    }
+    claims = {
+        **{law: law.__name__ in own for law in (steps, sweep, leave_one_out)},
+        weights: algorithm.takes_weights,
+        missing_values: algorithm.takes_missing,
+        sparse_input: algorithm.takes_sparse,
+    }
+    return [law for law in CHECKS if claims.get(law, True)]

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.arrays import Floats
-from mltui.contract.dataset import Dataset
+from mltui.contract.dataset import Dataset, Task
+from mltui.contract.errors import InputError
 from mltui.contract.model import Model
 
 ROWS, COLUMNS, NEW_ROWS = 48, 3, 17
@@ -23,21 +24,38 @@ class Subject:
     n_classes: int
 
     @property
-    def task(self) -> str:
+    def task(self) -> Task:
         return "classification" if self.n_classes else "regression"
 
     def dataset(self, X: Any = None, y: Any = None, weights: Any = None) -> Dataset:
         """A fresh copy of the training rows, with any of its parts replaced."""
         random = np.random.default_rng(0)
-        rows = random.normal(size=(ROWS, COLUMNS))
-        signal = rows @ [2.0, -1.0, 0.5] + random.normal(size=ROWS)
-        target = signal.argsort().argsort() * self.n_classes // ROWS if self.n_classes else signal
-        parts = (rows if X is None else X, target if y is None else y)
-        return Dataset(*parts, "classification" if self.n_classes else "regression", weights)
+        rows = self._in_range(random.normal(size=(ROWS, COLUMNS)))
+        target = self._target(rows @ [2.0, -1.0, 0.5] + random.normal(size=ROWS))
+        return Dataset(rows if X is None else X, target if y is None else y, self.task, weights)
+
+    def _target(self, signal: Floats) -> NDArray[Any]:
+        """Classes of one size, or numbers above zero."""
+        return (
+            signal.argsort().argsort() * self.n_classes // ROWS if self.n_classes else signal + 10
+        )
 
     @property
     def new_rows(self) -> Floats:
-        return np.random.default_rng(1).normal(size=(NEW_ROWS, COLUMNS))
+        return self._in_range(np.random.default_rng(1).normal(size=(NEW_ROWS, COLUMNS)))
+
+    def _in_range(self, rows: Floats) -> Floats:
+        return rows if self._takes_negatives else np.abs(rows)
+
+    @cached_property
+    def _takes_negatives(self) -> bool:
+        """A model of counts may refuse them, and is then checked without."""
+        X = np.random.default_rng(0).normal(size=(ROWS, COLUMNS))
+        try:
+            self.algorithm.fit(Dataset(X, self._target(X[:, 0]), self.task))
+        except InputError:
+            return False
+        return True
 
     @cached_property
     def model(self) -> Model:

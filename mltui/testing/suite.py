@@ -49,7 +49,13 @@ def checks_for(algorithm: Algorithm | type[Algorithm]) -> list[Check]:
     """The checks for a class with its defaults, or for an instance with its own settings."""
     instance = algorithm() if isinstance(algorithm, type) else algorithm
     subjects = [Subject(instance, n) for task in instance.tasks for n in _CLASS_COUNTS[task]]
-    return [Check(rule, subject) for rule in (*basics.CHECKS, *laws.CHECKS) for subject in subjects]
+    rules = (*basics.CHECKS, *laws.claimed_by(instance))
+    return [
+        Check(rule, subject)
+        for rule in rules
+        for subject in subjects
+        if subject.n_classes or rule is not basics.probabilities
+    ]
 
 
 def assert_conforms(algorithm: Algorithm | type[Algorithm]) -> None:

@@ -77,3 +77,17 @@ def test_nested_work_shares_one_budget_of_threads_and_keeps_its_order():
 def test_a_failure_on_any_thread_is_raised():
     with mltui.thread_limit(3), pytest.raises(ZeroDivisionError):
         mltui.parallel(lambda item: 1 / item, range(-9, 9))
+
+
+def test_an_algorithms_own_post_init_sees_checked_settings():
+    class Careful(mltui.Algorithm):
+        k: int = mltui.param(1, low=1, high=5)
+
+        def __post_init__(self):
+            seen.append(self.k)
+
+    seen = []
+    Careful(k="4")
+    assert seen == [4]
+    with pytest.raises(mltui.InputError, match="k must be"):
+        Careful(k="abc")

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from mltui import Algorithm, Floats, InputError, Marks, Model, Step
+from mltui import Algorithm, Floats, InputError, Marks, Model, Step, param
 from mltui.catalog import catalog
 from mltui.testing import assert_conforms, basics, checks_for, laws
 
@@ -62,6 +62,16 @@ class ReturnsAList(Slopes):
 class ReturnsSigns(Slopes):
     def predict(self, X):
         return np.sign(X @ self.slopes)
+
+
+@fault("spelling", "Did you mean 'wants_scaled'")
+class Misspells(Sound):
+    want_scaled = True
+
+
+@fault("grid", "a value that its setting refuses")
+class SuggestsTooMuch(Sound):
+    share: float = param(0.5, low=0, high=1, grid=(0.1, 0.5, 2))
 
 
 @fault("finite_output", "Guard against dividing by zero")
@@ -261,3 +271,13 @@ def test_a_fault_fails_its_own_check_and_no_other(algorithm, check, advice):
 def test_every_check_has_a_faulty_model():
     covered = {case.values[1] for case in FAULTS}
     assert covered == {check.__name__ for check in (*basics.CHECKS, *laws.CHECKS)}
+
+
+def test_a_model_of_counts_may_refuse_negative_numbers():
+    class Counts(Sound):
+        def fit(self, data):
+            if data.X.min() < 0:
+                raise InputError("It needs counts.")
+            return super().fit(data)
+
+    assert_conforms(Counts)

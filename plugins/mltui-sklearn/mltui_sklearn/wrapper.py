@@ -81,7 +81,8 @@ class SklearnAlgorithm(Algorithm):
             center, scale = _center_and_scale(data)
             y = (y - center) / scale
         estimator = _seeded(self.estimator(data), data.seed)
-        weights = {} if data.weights is None else {"sample_weight": data.weights}
+        last_step = "".join(f"{name}__" for name, _ in getattr(estimator, "steps", [])[-1:])
+        weights = {} if data.weights is None else {f"{last_step}sample_weight": data.weights}
         if weights and not self.takes_weights:
             raise InputError(f"{self.name} takes no row weights.")
         with warnings.catch_warnings(record=True) as caught:
