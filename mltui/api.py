@@ -46,6 +46,9 @@ class SavedModel:
         self.findings: list[Finding] = []
         """What was odd about the rows last predicted, such as unseen categories."""
 
+    def __repr__(self) -> str:
+        return f"<SavedModel: {self._predictor.pipeline.algorithm} for {self.target}>"
+
     def predict(self, data: Any, **options: Any) -> NDArray[Any]:
         """A number or a label for each row. Labels such as 0 and 1, or True, are not text."""
         predicted = next(iter(self.predict_columns(data, **options).values()))
@@ -74,7 +77,8 @@ class SavedModel:
             outputs = [batch.outputs for batch in batches]
         self.findings = scoring.findings
         for finding in self.findings:
-            if finding.code == "skipped_lines":  # The array then has fewer rows than the file.
+            # The array then has fewer rows than the file, or may be wrong throughout.
+            if finding.code in ("skipped_lines", "unlike_training"):
                 warnings.warn(finding.message, stacklevel=3)
         return np.concatenate(outputs)
 

@@ -129,16 +129,16 @@ def _load(files: tuple[str, ...], disabled: tuple[str, ...]) -> Catalog:
 
 
 def _candidates(files: tuple[str, ...]) -> list[tuple[Plugin, Callable[[], object]]]:
-    """Built-ins come first, so that no other plugin can take their names."""
+    """Built-ins come first, so that nothing takes their names. A file being edited comes next."""
     installed: list[tuple[Plugin, Callable[[], object]]] = []
     for point in entry_points(group="mltui"):
         about = point.dist.metadata if point.dist else {"Name": "", "Version": ""}
         installed.append(
             (Plugin(point.name, about["Version"], about["Name"] == "mltui"), point.load)
         )
-    installed.sort(key=lambda pair: (not pair[0].built_in, pair[0].name != "core", pair[0].name))
+    installed.sort(key=lambda pair: (pair[0].name != "core", pair[0].name))
     loose = [(Plugin(Path(file).stem, "file"), partial(_import_file, file)) for file in files]
-    return [*installed, *loose]
+    return sorted([*loose, *installed], key=lambda pair: not pair[0].built_in)
 
 
 @contextmanager
@@ -165,6 +165,8 @@ def _import_file(file: str) -> object:
 
 
 def _call_hooks(module: object) -> list[tuple[type, object]]:
+    if isinstance(module, type):
+        raise InputError("its entry point names a class: name the module that has the hooks")
     manager = pluggy.PluginManager("mltui")
     manager.add_hookspecs(hooks)
     manager.register(module)

@@ -14,6 +14,7 @@ _WIDE_GAP = 0.15
 _LITTLE_LEARNED = {"regression": 0.3, "classification": 0.15}
 _WIDE_SPREAD = {"regression": 0.15, "classification": 0.08}
 _LOW_RECALL = 0.35
+_USEFUL_AUC = 0.6
 
 
 def judge_fit(
@@ -28,15 +29,24 @@ def judge_fit(
     )
     if fitted is None or score is None or plain is None:
         return
-    both = f"{metric.title} is {fitted:.2f} in training and {score:.2f} in validation"
+    both = f"{metric.title} is {fitted:z.2f} in training and {score:z.2f} in validation"
     rows = len(held_out.rows)
     chance = np.sqrt(score * (1 - score) / rows) if problem.classes else 0.0
 
-    if score <= max(plain, 0) + max(0.01, 1.65 * chance):
+    auc = _clear_ranking(held_out)
+    is_no_better = score <= max(plain, 0) + max(0.01, 1.65 * chance)
+    if is_no_better and auc:
+        yield Finding(
+            "only_ranks",
+            f"Its {metric.title}, {score:z.2f}, is about that of a plain guess, but it ranks the "
+            f"rows (ROC AUC {auc:z.2f}). Judge it by that, or move the threshold.",
+            lesson="classification_metrics",
+        )
+    elif is_no_better:
         yield Finding(
             "no_better_than_baseline",
-            f"Validation {metric.title} is {score:.2f}, and a plain guess gets {plain:.2f}. "
-            "Try another model, or find columns that bear on the target.",
+            f"Validation {metric.title} is {score:z.2f}, and a plain guess gets "
+            f"{plain:z.2f}. Try another model, or find columns that bear on the target.",
             lesson="baseline",
         )
     if fitted - score > max(_WIDE_GAP, 2 * chance):
@@ -45,7 +55,7 @@ def judge_fit(
             f"{both}: the model has learned noise. Make it simpler, penalise it, or add rows.",
             lesson="overfitting",
         )
-    elif fitted - max(plain, 0) < _LITTLE_LEARNED[problem.task] * (1 - max(plain, 0)):
+    elif not auc and fitted - max(plain, 0) < _LITTLE_LEARNED[problem.task] * (1 - max(plain, 0)):
         yield Finding(
             "underfitting",
             f"{both}: it misses the pattern, if there is one. Try a more flexible model.",
@@ -56,12 +66,20 @@ def judge_fit(
         folds = [value for value in held_out.by_fold(metric) if value is not None]
         yield Finding(
             "unstable_folds",
-            f"{metric.title} runs from {min(folds):.2f} to {max(folds):.2f} over the folds, so the "
-            "score is uncertain. Look for outliers among the worst rows, or add rows.",
+            f"{metric.title} runs from {min(folds):z.2f} to {max(folds):z.2f} over the folds, so "
+            "the score is uncertain. Look for outliers among the worst rows, or add rows.",
             lesson="kfold",
         )
     if problem.classes:
         yield from _missed_classes(problem, held_out)
+
+
+def _clear_ranking(held_out: OutOfFold) -> float | None:
+    """The AUC, if it is well beyond chance. With uneven classes, accuracy can hide that."""
+    if not (auc := held_out.scores.values.get("roc_auc")):
+        return None
+    rarest = max(np.bincount(held_out.outcomes.actual).min(), 1)
+    return auc if auc > max(_USEFUL_AUC, 0.5 + 1 / np.sqrt(rarest)) else None
 
 
 def _missed_classes(problem: Problem, held_out: OutOfFold) -> Iterator[Finding]:

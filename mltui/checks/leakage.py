@@ -12,6 +12,7 @@ _PROBE_ROWS = 3_000
 _FEWEST_ROWS = 20
 # A column gives the target away if, alone, it leaves less than this share of the baseline's error.
 _ERROR_LEFT = {"classification": 0.02, "regression": 0.002}
+_SUSPICIOUS = 0.15
 
 
 def giveaways(problem: Problem) -> list[Finding]:
@@ -21,17 +22,21 @@ def giveaways(problem: Problem) -> list[Finding]:
     rows = np.random.default_rng(0).choice(problem.n_rows, min(problem.n_rows, _PROBE_ROWS), False)
     if problem.groups is not None and not problem.request.group:
         rows = rows[np.sort(np.unique(problem.groups[rows], return_index=True)[1])]
-    return [
-        Finding(
-            "leak",
-            f"'{column.name}' gives '{problem.target}' away by itself. If it is not known before "
-            "the outcome is, the score is too good to be true: drop it.",
-            (column.name,),
-            "leakage",
+    findings = []
+    for column in problem.columns:
+        left = _error_left(column, problem, rows)
+        if left < _ERROR_LEFT[problem.task]:
+            code, does = "leak", f"gives '{problem.target}' away"
+        elif left < _SUSPICIOUS and problem.classes:
+            code, does = "near_leak", f"nearly settles '{problem.target}'"
+        else:
+            continue
+        message = (
+            f"'{column.name}' {does} by itself. If it is not known before the outcome is, the "
+            "score is too good to be true: drop it."
         )
-        for column in problem.columns
-        if _error_left(column, problem, rows) < _ERROR_LEFT[problem.task]
-    ]
+        findings.append(Finding(code, message, (column.name,), "leakage"))
+    return findings
 
 
 def _error_left(column: Column, problem: Problem, rows: Ints) -> float:

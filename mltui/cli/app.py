@@ -25,6 +25,8 @@ def app(context: click.Context, /, data: str, ascii: bool, light: bool, **flags:
 
 def open_app(request: Request | None, ascii: bool, light: bool) -> None:
     _require_terminal()
+    for stale in ("COLUMNS", "LINES"):  # Textual would believe them over the terminal itself.
+        os.environ.pop(stale, None)
     # The first worker starts up while this process imports Textual.
     with Worker("mltui.workflows.learn.play") as worker:
         from mltui.render.look import Look

@@ -39,7 +39,7 @@ def request_options(*topics: str) -> Callable[[Command], Command]:
                 command = click.option(
                     *filter(None, [option.short, flag_of(entry, option)]),
                     entry.name,
-                    is_flag=option.shape == "switch",
+                    is_flag=option.shape == "switch" or None,  # False would refuse -999.
                     multiple=option.shape not in ("one", "switch"),
                     metavar=option.metavar or choices or None,
                     help=option.help,

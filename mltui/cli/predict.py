@@ -26,7 +26,7 @@ from mltui.render.plain import printable
 @data_argument
 @click.option("-o", "--output", "to", type=FILE, metavar="FILE", help="Write here, not to stdout.")
 @click.option("--verbatim", is_flag=True, help="Leave text that looks like a formula as it is.")
-@request_options("reading", "machine")
+@request_options("predict", "reading", "machine")
 @reporting
 def predict(
     output: Output, model_file: Path, data: str, to: Path | None, verbatim: bool, **flags: Any

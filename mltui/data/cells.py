@@ -44,12 +44,20 @@ class Cells:
 
     def not_figures(self) -> Ints:
         """The cells that do not both start and end as a number does."""
-        are_figures = []
+        first, last = self._end_bytes()
+        return np.flatnonzero(~(_IS_FIGURE[first] & _IS_FIGURE[last]))
+
+    def starting_with(self, starts: bytes) -> Ints:
+        """The cells whose first byte is one of these."""
+        return np.flatnonzero(np.isin(np.arange(256), list(starts))[self._end_bytes()[0]])
+
+    def _end_bytes(self) -> Ints:
+        """Each cell's first and last byte. An empty cell gets 255, which UTF-8 never uses."""
+        ends = []
         for edges, content in map(_buffers, self.chunks):
-            text = np.frombuffer(content or b" ", np.uint8)
-            first, last = text.take(edges[:-1], mode="clip"), text.take(edges[1:] - 1, mode="clip")
-            are_figures.append(_IS_FIGURE[first] & _IS_FIGURE[last] & (np.diff(edges) > 0))
-        return np.flatnonzero(~np.concatenate(are_figures))
+            places = np.where(edges[1:] > edges[:-1], [edges[:-1], edges[1:] - 1], -1)
+            ends.append(np.frombuffer(content + b"\xff", np.uint8)[places])
+        return np.hstack(ends)
 
     def texts(self) -> list[str]:
         texts: list[str] = []

@@ -159,7 +159,8 @@ class _Body:
                 return None
             if filled(row[width:]):
                 raise InputError(
-                    f"Line {number} has {len(row)} cells, but the table has {width} columns. "
+                    f"Line {number} has {len(row)} cells, but the table has {width} columns: "
+                    f"{tidy(' | '.join(row))[:120]}\n"
                     f"Put quotes around a cell that holds the separator{self.separator_hint}."
                 )
             if len(row) < width and filled(self.header[len(row) :]):

@@ -12,7 +12,7 @@ from mltui.contract.errors import InputError, listed, unknown
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted, format_number
 from mltui.data import limits
-from mltui.data.copies import find_copies
+from mltui.data.groups import fold_groups
 from mltui.data.kinds.labels import match_labels
 from mltui.data.request import Request
 from mltui.data.table import Column, Table
@@ -82,7 +82,7 @@ def pose(table: Table, request: Request, tasks: tuple[str, ...] = TASKS) -> Prob
     findings += left_out
     findings += [finding for column in (*features, target) for finding in column.findings]
 
-    groups, about_copies = _groups(table, request)
+    groups, about_groups = fold_groups(table, target, request)
     used = {column.name: column.settled() for column in features}
     return Problem(
         table=replace(table, columns=tuple(used.get(c.name, c) for c in table.columns)),
@@ -97,7 +97,7 @@ def pose(table: Table, request: Request, tasks: tuple[str, ...] = TASKS) -> Prob
         groups=groups,
         times=table[request.time].values if request.time else None,
         request=request,
-        findings=(*table.findings, *findings, *about_copies),
+        findings=(*table.findings, *findings, *about_groups),
     )
 
 
@@ -218,7 +218,10 @@ def _classes(target: Column) -> tuple[Ints, tuple[str, ...]]:
     present = np.flatnonzero(np.bincount(category.values))
     classes = tuple((category.labels or ())[code] for code in present.tolist())
     if len(classes) < 2:
-        raise InputError(f"'{target.name}' is always '{classes[0]}', so there is nothing to learn.")
+        raise InputError(
+            f"'{target.name}' is always '{classes[0]}' where it is filled, so there is nothing to "
+            "learn. If a blank stands for another class, write that in."
+        )
     return np.searchsorted(present, category.values), classes
 
 
@@ -253,9 +256,3 @@ def _positive(y: NDArray[Any], classes: tuple[str, ...], request: Request) -> in
         return code
     # On a tie the later label wins, as yes, true and 1 are.
     return int(2 * y.sum() <= len(y)) if len(classes) == 2 else None
-
-
-def _groups(table: Table, request: Request) -> tuple[Ints | None, list[Finding]]:
-    if request.group:
-        return np.unique(table[request.group].values, return_inverse=True)[1], []
-    return find_copies(table)

@@ -1,6 +1,7 @@
 """From any source to a typed table."""
 
 import gc
+import lzma
 import os
 import zipfile
 import zlib
@@ -20,6 +21,7 @@ from mltui.data import limits
 from mltui.data.cells import Cells, RawTable
 from mltui.data.formats.columnar import read_columns, read_parquet
 from mltui.data.formats.delimited import read_text
+from mltui.data.formats.packed import ZIP, is_zipped_workbook
 from mltui.data.formats.workbook import read_workbook
 from mltui.data.kinds.decide import type_column
 from mltui.data.kinds.hints import hints_for
@@ -74,11 +76,11 @@ def opened(source: Any, request: Request) -> Iterator[RawTable]:
             magic = file.read(4)
         if magic == b"PAR1":
             yield read_parquet(path)
-        elif magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        elif magic == b"\xd0\xcf\x11\xe0" or (magic == ZIP and is_zipped_workbook(path)):
             yield read_workbook(path, request)
         else:
             yield read_text(path, request)
-    except (EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"{source} is damaged or cut short: {error}.") from None
     except BrokenPipeError:
         raise

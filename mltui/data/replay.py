@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
-from mltui.contract.errors import InputError, listed, unknown
+from mltui.contract.errors import InputError, listed
+from mltui.contract.findings import Finding
 from mltui.data.cells import Cells, RawTable, text_array
 from mltui.data.kinds.decide import type_column
 from mltui.data.kinds.hints import hints_for
 from mltui.data.reader import unique_names
-from mltui.data.request import Request
-from mltui.data.table import Column, Reading, Table, match_name, matching_names
+from mltui.data.request import Request, shell_words
+from mltui.data.table import Column, Reading, Table, match_name, matching_names, tidy
 
 _BATCH_CELLS = 500_000
 
@@ -28,17 +30,24 @@ def batches(
 ) -> Iterator[Batch]:
     """The rows of `raw` in bounded batches. Only the column `optional` may be absent."""
     names = unique_names(raw.names)
+    for given, needed in request.rename:
+        names[names.index(match_name(given, names))] = match_name(needed, readings, "model column")
     lacking = [name for name in readings if not matching_names(name, names) and name != optional]
-    if len(lacking) == 1:
-        spare = [name for name in names if not matching_names(name, readings)]
-        raise InputError(f"The model needs '{lacking[0]}'. {unknown('column', lacking[0], spare)}")
     if lacking:
-        raise InputError(f"The model needs the columns {listed(lacking)}, which this table lacks.")
+        spare = [name for name in names if not matching_names(name, readings)]
+        nearest = get_close_matches(lacking[0], spare, n=1) or ["COL"]
+        flag = shell_words(["--rename", f"{nearest[0]}={lacking[0]}"])
+        needed = listed(f"'{name}'" for name in lacking)
+        raise InputError(f"The model needs {needed}, which this table lacks. If renamed: {flag}")
     place = {
         name: names.index(match_name(name, names))
         for name in readings
         if matching_names(name, names)
     }
+    header = [tidy(name) for name in raw.names]
+    for name in (n for n in place if header.count(n) > 1 and f"{n}_2" not in readings):
+        message = f"Several columns are called '{name}'. The first was used."
+        raw.findings.append(Finding("repeated_name", message, (name,), "preprocessing"))
     known = {name: readings[name] for name in place}
     for cells in _regrouped(raw):
         # Columns that the model does not use may still show the decimal mark.

@@ -24,7 +24,9 @@ Shape = Literal["one", "switch", "names", "many", "pairs"]
 class Option:
     """How a field is typed: one value, a switch, `a,b`, a repeated value, or `KEY=VALUE`s."""
 
-    topic: Literal["reading", "problem", "validation", "model", "compare", "tune", "machine"]
+    topic: Literal[
+        "reading", "problem", "validation", "model", "compare", "tune", "predict", "machine"
+    ]
     help: str
     metavar: str = ""
     shape: Shape = "one"
@@ -76,6 +78,9 @@ class Request:
         (), "tune", "Values to try for a setting.", "KEY=V1,V2", "pairs"
     )
 
+    rename: tuple[tuple[str, str], ...] = _option(
+        (), "predict", "Use a column in place of one that the model needs.", "COL=NEEDED", "pairs"
+    )
     features: tuple[str, ...] = _option((), "problem", "Use only these columns.", "A,B", "names")
     drop: tuple[str, ...] = _option((), "problem", "Leave these columns out.", "A,B", "names")
     task: str | None = _option(
@@ -184,8 +189,14 @@ def _checked(entry: Field[Any], option: Option, given: Any) -> Any:
         return replace(option.valid, name=flag).parse(given)
     if option.shape == "switch":
         return bool(given)
+    if entry.name == "model" and not isinstance(given, str):
+        raise InputError(
+            "model takes a name. To add your own, list its file in MLTUI_PLUGIN_FILES."
+        )
     if option.shape == "one":
         return given if entry.name == "test" else str(given)
+    if isinstance(given, Mapping) and option.shape != "pairs":
+        return tuple(f"{key}={value}" for key, value in given.items())
     if isinstance(given, Mapping):
         return tuple((str(key), value) for key, value in given.items())
     items: list[Any] = [given] if isinstance(given, str | int | float) else list(given)

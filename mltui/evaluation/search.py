@@ -53,6 +53,7 @@ def search(
     """A trial for each point. `so_far` is told now and then the scores on the finished folds."""
     require_few_folds(validation)
     board = _Board(problem, points, validation, metric, so_far)
+    board.announce_progress()
     batch = max(_HELD_OUTPUTS // (problem.n_rows * max(len(problem.classes), 1)), 1)
     for first in range(0, len(points), batch):
         places = range(first, min(first + batch, len(points)))
@@ -119,13 +120,16 @@ class _Board:
             elif not self.trials[place].error:
                 self.parts.setdefault(place, {})[fold] = held, outputs
                 self.stale.add(place)
-            announce(Progress("Searching the grid", self.fits, self.total))
+            self.announce_progress()
             if (started := time.monotonic()) > self.next_report:
                 self._score(is_final=False)
                 self.so_far(list(self.trials))
                 # Reporting may take a twentieth of the time, and no more.
                 pause = max(_SECONDS_BETWEEN_REPORTS, 20 * (time.monotonic() - started))
                 self.next_report = time.monotonic() + pause
+
+    def announce_progress(self) -> None:
+        announce(Progress(f"Searched {self.fits:,} of {self.total:,} fits", self.fits, self.total))
 
     def close(self, places: range) -> None:
         self.stale = {place for place in places if not self.trials[place].error}

@@ -81,6 +81,13 @@ def plan(problem: Problem) -> Validation:
         fold[_shuffled(problem, units, scheme == "stratified")] = np.arange(available) % folds
         fold = fold[units]
         description = f"{folds} {'stratified' if scheme == 'stratified' else 'shuffled'} folds"
+    dates = [column.name for column in problem.columns if column.kind == "date"]
+    if dates and scheme != "time":
+        message = (
+            f"The folds mix early and late values of '{dates[0]}'. If the model is for later "
+            "dates, this score flatters it: validate in their order with --time."
+        )
+        findings.append(Finding("mixed_dates", message, (dates[0],), "kfold"))
     return Validation(scheme, fold, description, (*findings, *_tiny_classes(problem, folds)))
 
 

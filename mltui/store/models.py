@@ -6,6 +6,7 @@ from typing import Any
 
 from mltui.catalog import catalog
 from mltui.contract.errors import InputError, ModelError
+from mltui.contract.findings import Finding
 from mltui.data.encoders import Levels, Number, Words
 from mltui.data.recipe import Recipe
 from mltui.data.replay import typed_row
@@ -56,10 +57,19 @@ def load_predictor(path: Path) -> tuple[Predictor, dict[str, Any]]:
             remedy = f"Install or enable its plugin, {plugin} {version},"
             if version == "file":
                 remedy = f"Pass --plugin {plugin}.py"
-            raise InputError(f"{path} holds a {header['algorithm']} model. {remedy} to use it.")
+            error = InputError(f"{path} holds a {header['algorithm']} model. {remedy} to use it.")
+            raise catalog().with_suspects(error, header["algorithm"])
         predictor: Predictor = MODEL_FORMAT.read_body(path)
         _try_out(predictor)
     return predictor, header
+
+
+def findings_in(header: dict[str, Any]) -> list[Finding]:
+    """What training found that still matters to whoever uses the model."""
+    return [
+        Finding(f["code"], f"In training: {f['message']}", tuple(f["columns"]), f["lesson"])
+        for f in header.get("findings", ())
+    ]
 
 
 def _try_out(predictor: Predictor) -> None:

@@ -23,6 +23,7 @@ from textual.widgets import Static
 
 from mltui.data.request import Request
 from mltui.jobs.worker import Worker
+from mltui.render.layout import lines_of
 from mltui.render.look import Look
 from mltui.ui.lanes import Job
 from mltui.ui.theme import AsciiOnly, theme_for
@@ -195,6 +196,11 @@ class MltuiApp(App[None], inherit_bindings=False):
         if self.tab and self.tab.command:
             self.copy_to_clipboard(self.tab.command)
             self.say("Copied the command, if this terminal allows it.")
+            if len(self.tab.command) > self.size.width - 4:  # The status line cuts it short.
+                from mltui.ui.screens.dialogs import Reader
+
+                text = Text(self.look.text(self.tab.command))
+                self.push_screen(Reader("Command", lambda width, *_: lines_of(text, width)))
 
     def action_switch_theme(self) -> None:
         self._apply_look(replace(self.look, light=not self.look.light))

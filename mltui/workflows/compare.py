@@ -12,7 +12,7 @@ from mltui.contract.algorithm import Algorithm
 from mltui.contract.dataset import TASKS
 from mltui.contract.errors import InputError, MltuiError
 from mltui.contract.findings import Finding
-from mltui.contract.progress import announce
+from mltui.contract.progress import Progress, announce
 from mltui.contract.results import Result, as_json
 from mltui.contract.threads import thread_limit
 from mltui.contract.wording import format_number
@@ -32,6 +32,7 @@ from mltui.workflows.warm_up import rehearse
 
 BUDGET_SECONDS = 60.0
 _START_SECONDS = 60.0
+_UNEVEN = 0.65
 _PER_CLASS = ("precision", "recall", "f1", "roc_auc")
 
 
@@ -59,17 +60,19 @@ def compare(request: Request, save_to: Path | None = None, started: Worker | Non
             if board.entries[name].status != "waiting":
                 continue
             board.update(Entry(name, "running"))
-            since = time.monotonic()
+            since, reached = time.monotonic(), _Reached()
             try:
                 if briefed is None or worker.pid != briefed:
                     worker.call(_brief, contest)
                     briefed = worker.pid
                 worker.call(_get_ready, name, budget=_START_SECONDS)
                 since = time.monotonic()
-                entry = worker.call(_compete, name, budget=request.budget or BUDGET_SECONDS)
+                budget = request.budget or BUDGET_SECONDS
+                entry = worker.call(_compete, name, budget=budget, on_event=reached.note)
             except MltuiError as error:
                 status = "timeout" if isinstance(error, OverBudget) else "failed"
-                entry = Entry(name, status, seconds=time.monotonic() - since, note=str(error))
+                note = str(error) + reached.folds * (status == "timeout")
+                entry = Entry(name, status, seconds=time.monotonic() - since, note=note)
             board.entries[name] = entry
         result = board.result()
         if save_to:
@@ -78,6 +81,17 @@ def compare(request: Request, save_to: Path | None = None, started: Worker | Non
                 raise MltuiError("No model finished with a score, so none was saved.")
             result = train.mention_saved(result, worker.call(train.save, winner, save_to), save_to)
     return result
+
+
+class _Reached:
+    """How far a model got, which tells the user what budget it would need."""
+
+    folds = ""
+
+    def note(self, event: object) -> None:
+        if isinstance(event, Progress) and event.done:
+            self.folds = f", with {event.done:,} of {event.total:,} folds done"
+        announce(event)
 
 
 class _Board:
@@ -136,7 +150,10 @@ class _Board:
         plain = next(entry for entry in entries if entry.model == Baseline.name)
         is_over = not any(entry.status in ("waiting", "running") for entry in entries)
         if is_over and len(entries) > 1 and (plain.rank == 1 or plain.too_close_to_call):
-            message = "No model clearly beats a plain guess. Find columns that bear on the target."
+            remedy = "Find columns that bear on the target."
+            if self.metric.name == "accuracy" and (plain.score or 0) > _UNEVEN:
+                remedy = "With classes this uneven, rank by the metric roc_auc."
+            message = f"No model clearly beats a plain guess. {remedy}"
             return [Finding("no_better_than_baseline", message, lesson="baseline")]
         return []
 

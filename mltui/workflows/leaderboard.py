@@ -8,6 +8,7 @@ import numpy as np
 from mltui.contract.views import Bars, Cell, Table, View
 from mltui.evaluation.metrics import Metric
 
+_NEGLIGIBLE, _LARGE = 0.002, 0.05  # As shares of the leader's score.
 _STATUS_ORDER = ("ok", "sampled", "running", "waiting", "timeout", "failed", "skipped")
 # The 95th percentile of Student's t, by degrees of freedom. Importing scipy would take longer
 # than many a comparison does.
@@ -53,6 +54,11 @@ def _is_close(entry: Entry, leader: Entry) -> bool:
     differences = [a - b for a, b in pairs if a is not None and b is not None]
     if (k := len(differences)) < 2:
         return entry.score == leader.score
+    gap = abs(np.mean(differences)) / (abs(leader.score or 0) or 1)
+    if gap < _NEGLIGIBLE:
+        return True
+    if gap > _LARGE and k >= 5 and min(differences) * max(differences) > 0:  # It lost every fold.
+        return False
     error = np.sqrt(np.var(differences, ddof=1) * (1 / k + 1 / (k - 1)))
     critical = np.interp(k - 1, list(_CRITICAL_T), list(_CRITICAL_T.values()))
     return bool(abs(np.mean(differences)) <= critical * error)

@@ -3,17 +3,22 @@
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from mltui.contract.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
+
+from mltui.contract.errors import InputError, listed
 from mltui.contract.findings import Finding
 from mltui.contract.progress import Progress, announce
 from mltui.contract.results import Result, as_json
 from mltui.contract.threads import thread_limit
-from mltui.contract.wording import counted
+from mltui.contract.views import Text, View
+from mltui.contract.wording import counted, format_number
 from mltui.data.reader import unique_names
 from mltui.data.request import Piped, Request, shell_words, source_name
 from mltui.store.atomic import require_writable
-from mltui.store.models import Predictor, load_predictor
+from mltui.store.models import MODEL_FORMAT, Predictor, findings_in, load_predictor
 from mltui.workflows.csv_output import writing_csv
 from mltui.workflows.scoring import Scoring, prediction_columns
 from mltui.workflows.sources import locate
@@ -48,6 +53,7 @@ def predict_file(
     predictor = predictor_from(model)
     scoring = Scoring(predictor)
     names: list[str] = []
+    tally = _Tally(predictor.pipeline.target.classes)
     with (
         thread_limit(request.jobs),
         writing_csv(output, verbatim) as writer,
@@ -60,11 +66,13 @@ def predict_file(
                 given = raw.names if any(raw.names) else names[: len(raw.names)]
                 names = names[len(given) :]
                 writer.write_header([*given, *names])
-            cells = (column.texts() for column in part.batch.cells)
-            writer.write_columns([*cells, *(column.tolist() for column in added.values())])
+            writer.write_columns([*part.batch.cells, *added.values()])
+            tally.add(predictor.pipeline.target.decide(part.outputs))
             announce(Progress(f"Predicted {scoring.rows:,} rows"))
 
     findings = scoring.findings
+    if isinstance(model, Path):
+        findings[:0] = findings_in(MODEL_FORMAT.read_header(model))
     if writer.escaped:
         message = (
             f"Put an apostrophe before {counted(writer.escaped, 'cell')} that a spreadsheet would "
@@ -80,8 +88,36 @@ def predict_file(
         "metrics": scores and scores.values,
         "findings": findings,
     }
-    summary = [metrics_table("", {"these rows": scores}, target, "")] if scores else []
+    summary: list[View] = [Text("", tally.in_words())]
+    summary += [metrics_table("", {"these rows": scores}, target, "")] if scores else []
     title = f"Predicted {target.name} for {counted(scoring.rows, 'row')}"
-    saved_as = source_name(model) if isinstance(model, Path) else "MODEL"
-    words = ["mltui", "predict", saved_as, *request.arguments(), "-o", str(output)]
-    return Result("predict", title, shell_words(words), as_json(document), summary, (), findings)
+    command = ""  # A model that was never saved has no name to give.
+    if isinstance(model, Path):
+        words = [source_name(model), *request.arguments(), "-o", str(output)]
+        command = shell_words(["mltui", "predict", *words])
+    return Result("predict", title, command, as_json(document), summary, (), findings)
+
+
+class _Tally:
+    """What was predicted, in a line: the first thing that anyone checks."""
+
+    def __init__(self, classes: tuple[str, ...]) -> None:
+        self.classes, self.counts = classes, np.zeros(len(classes) or 1, np.int64)
+        self.low, self.high, self.total = np.inf, -np.inf, 0.0
+
+    def add(self, predicted: NDArray[Any]) -> None:
+        if self.classes:
+            self.counts += np.bincount(predicted, minlength=len(self.classes))
+        else:
+            self.counts += len(predicted)
+            self.low, self.high = predicted.min(initial=self.low), predicted.max(initial=self.high)
+            self.total += predicted.sum()
+
+    def in_words(self) -> str:
+        if self.classes:
+            ranked = np.argsort(-self.counts, kind="stable")
+            return f"Predicted {listed(f'{self.counts[k]:,} {self.classes[k]}' for k in ranked)}."
+        numbers = self.low, self.high, self.total / self.counts[0]
+        return "Predictions run from {} to {}, with a mean of {}.".format(
+            *map(format_number, numbers)
+        )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mltui.contract.errors import ModelError
 from mltui.contract.params import Param, Value
 from mltui.contract.results import Result, as_json
 from mltui.contract.views import Bars, Marks, Text, View
@@ -51,7 +52,7 @@ def row_form(model: ModelSource) -> RowForm:
             choices = tuple(sorted([*labels, *encoder.pooled][:1000]))
             fields[name] = Param(name, (labels or [""])[0], "text", choices)
         else:
-            fields.setdefault(name, Param(name, "", "text", help="Type any text."))
+            fields.setdefault(name, Param(name, "", "text", help="Any text."))
     return RowForm(f"{pipeline.algorithm} for {pipeline.target.name}", tuple(fields.values()))
 
 
@@ -74,8 +75,12 @@ def predict_row(model: ModelSource, cells: Mapping[str, Value]) -> Result:
         views.append(Text("90% interval", text))
     if isinstance(model, Request):  # Only a model that was just trained still has its rows.
         training = training_for(model)
-        with blaming(pipeline.algorithm):
-            reasons = pipeline.model.explain(pipeline.recipe.matrix(table), training.prepared.data)
+        try:
+            with blaming(pipeline.algorithm):
+                row = pipeline.recipe.matrix(table)
+                reasons = pipeline.model.explain(row, training.prepared.data)
+        except ModelError as error:  # The prediction stands.
+            reasons = [Text("Why", str(error))]
         views += [training.resolved(view) for view in reasons if not isinstance(view, Marks)]
     shown = predicted if isinstance(predicted, str) else format_number(predicted)
     title = f"{pipeline.target.name}: {shown}"

@@ -1,6 +1,6 @@
-"""Running a predictor over new rows, a batch at a time, and noting what is odd about them."""
+"""Running a predictor over new rows, a batch at a time."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 
 from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
-from mltui.contract.wording import counted
 from mltui.data.cells import RawTable
-from mltui.data.encoders import OTHER, Levels, Number
 from mltui.data.kinds.labels import match_labels
 from mltui.data.problem import Problem
 from mltui.data.reader import opened
@@ -23,6 +21,7 @@ from mltui.data.table import Table
 from mltui.evaluation.metrics import Scores
 from mltui.evaluation.pipeline import Pipeline
 from mltui.store.models import Predictor
+from mltui.workflows.oddities import Oddities
 from mltui.workflows.sources import locate
 
 
@@ -57,10 +56,8 @@ class Scoring:
 
     def __init__(self, predictor: Predictor) -> None:
         self.predictor, self.target = predictor, predictor.pipeline.target
-        self.rows = 0
+        self.oddities = Oddities(predictor)
         self.skipped: list[Finding] = []
-        self.counts: Counter[tuple[str, str]] = Counter()
-        self.examples: dict[tuple[str, str], str] = {}
         self.judged: list[tuple[NDArray[Any], NDArray[Any]]] = []
 
     @contextmanager
@@ -76,73 +73,25 @@ class Scoring:
             yield raw, (Predicted(batch, self.predict(batch.table)) for batch in parts)
         if self.rows == 0:
             raise InputError("The table is empty: it has no rows to predict.")
+        self.oddities.refuse_misread_columns()
 
     def predict(self, table: Table) -> NDArray[Any]:
         outputs = self.predictor.pipeline.outputs(table)
-        self.rows += table.n_rows
-        self._note_oddities(table)
-        for column in table.columns:
-            count, example = column.unreadable
-            self._tally("unreadable_cells", column.name, count, example)
-            orders = {column.reading.dates, self.predictor.readings[column.name].dates} - {""}
-            if len(orders) > 1:
-                self._tally("date_order", column.name, table.n_rows, column.reading.dates)
-        if table.columns[-1].name == self.target.name:
-            column = table.columns[-1]
+        self.oddities.note(table)
+        if (column := table.columns[-1]).name == self.target.name:
             actual = column.values[~column.absent]
             if self.target.classes:
-                self._note("unseen_class", column.name, Levels("", self.target.classes), table)
                 actual = match_labels(column.labels or (), self.target.classes)[actual]
             self.judged.append((actual, outputs[~column.absent]))
         return outputs
 
-    def _note_oddities(self, table: Table) -> None:
-        for encoder in self.predictor.pipeline.recipe.encoders:
-            column = table[encoder.source]
-            if isinstance(encoder, Number):
-                values = Number.values(column, np.arange(table.n_rows))
-                outside = np.flatnonzero((values < encoder.low) | (values > encoder.high))
-                self._count("out_of_range", table, column.name, outside)
-                self._count("missing_values", table, column.name, np.flatnonzero(column.absent))
-            elif isinstance(encoder, Levels) and not encoder.part:
-                code = "unseen_rare" if OTHER in encoder.levels else "unseen_category"
-                self._note(code, column.name, encoder, table)
-
-    def _note(self, code: str, name: str, known: Levels, table: Table) -> None:
-        self._count(code, table, name, known.unseen(table[name]))
-
-    def _count(self, code: str, table: Table, name: str, rows: NDArray[Any]) -> None:
-        if len(rows):
-            self._tally(code, name, len(rows), table[name].cell(int(rows[0]))[:30])
-
-    def _tally(self, code: str, name: str, count: int, example: str) -> None:
-        if count:
-            self.counts[code, name] += count
-            self.examples.setdefault((code, name), example)
+    @property
+    def rows(self) -> int:
+        return self.oddities.rows
 
     @property
     def findings(self) -> list[Finding]:
-        new_label = "a label not seen in training, such as '{}', and taken for "
-        what = {
-            "unreadable_cells": "a cell of another kind or unit, such as '{}', taken for missing",
-            "date_order": "dates in the order {}, unlike those in training",
-            "out_of_range": "a value beyond those seen in training, such as {}",
-            "missing_values": "no value; the prediction there rests on the other columns",
-            "unseen_category": new_label + "the commonest",
-            "unseen_rare": new_label + "a rare one",
-            "unseen_class": "a class that the model does not know, such as '{}'",
-        }
-        found = [
-            Finding(
-                code.replace("unseen_rare", "unseen_category"),
-                f"In {counted(count, 'row')}, '{name}' has "
-                f"{what[code].format(self.examples[code, name])}.",
-                (name,),
-                "preprocessing",
-            )
-            for (code, name), count in self.counts.items()
-        ]
-        return [*self.skipped, *found]
+        return [*self.oddities.findings, *self.skipped]
 
     @property
     def scores(self) -> Scores | None:
@@ -150,9 +99,8 @@ class Scoring:
             return None
         actual, outputs = (np.concatenate(parts) for parts in zip(*self.judged, strict=True))
         outcomes = self.target.outcomes(actual, outputs)
-        if (
-            self.target.classes and (actual < 0).any()
-        ):  # Unknown classes become one more, all wrong.
+        if self.target.classes and (actual < 0).any():
+            # Unknown classes become one more, and are all wrong.
             known = len(self.target.classes)
             chances = np.pad(outputs, ((0, 0), (0, 1))) if outputs.ndim == 2 else None
             actual = np.where(actual < 0, known, actual)

@@ -75,7 +75,8 @@ def report(training: Training, plots: Sequence[str]) -> Result:
         gallery.select(plots),
         training.findings,
         list(gallery.figures),
-        f"{judged} {metric.title} {format_number(scores[judged].values[metric.name], 3)}",
+        f"{judged} {metric.title} {format_number(scores[judged].values[metric.name], 3)}"
+        + " with a leak" * any(finding.code == "leak" for finding in training.findings),
     )
 
 
@@ -83,14 +84,15 @@ def _scores(training: Training) -> dict[str, Scores]:
     scores = {"train": training.train_scores}
     if training.held_out:
         scores["validation"] = training.held_out.scores
-    if training.test:
-        scores["test"] = training.test[0]
-    if training.baseline:
-        return scores | {"baseline": training.baseline.scores}
+    scores["baseline"] = training.baseline.scores if training.baseline else _plain_guess(training)
+    return scores | ({"test": training.test[0]} if training.test else {})
+
+
+def _plain_guess(training: Training) -> Scores:
     problem = training.problem.unadjusted()
     plain = Prepared.of(problem, Baseline()).fit(Baseline())
     outcomes = plain.target.outcomes(problem.y, plain.outputs(problem.table), problem.weights)
-    return scores | {"baseline": Scores.of(outcomes)}
+    return Scores.of(outcomes)
 
 
 def _document(training: Training, scores: dict[str, Scores]) -> dict[str, Any]:
@@ -165,4 +167,4 @@ def write_out_of_fold(training: Training, path: Path) -> None:
     columns = [problem.file_rows[held_out.rows] + 1, held_out.fold + 1, actual, *added.values()]
     with writing_csv(path) as writer:
         writer.write_header(["row", "fold", problem.target, *added])
-        writer.write_columns(column[order].tolist() for column in columns)
+        writer.write_columns(column[order] for column in columns)

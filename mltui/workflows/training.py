@@ -13,12 +13,12 @@ from mltui.checks.assumptions import Assumption, Residuals, check_assumptions
 from mltui.checks.fit import judge_fit
 from mltui.checks.leakage import giveaways
 from mltui.contract.algorithm import Algorithm
-from mltui.contract.errors import InputError, listed
+from mltui.contract.errors import InputError, ModelError, listed
 from mltui.contract.findings import Finding
 from mltui.contract.progress import Progress, announce
-from mltui.contract.results import settings_json
+from mltui.contract.results import as_json, settings_json
 from mltui.contract.threads import thread_limit
-from mltui.contract.views import Deferred, Influence, View
+from mltui.contract.views import Coefficients, Deferred, Influence, Text, View
 from mltui.data.problem import Problem, pose
 from mltui.data.request import Piped, Request
 from mltui.evaluation.baseline import Baseline
@@ -30,6 +30,8 @@ from mltui.evaluation.splits import Validation, plan
 from mltui.store.models import Predictor, save_predictor
 from mltui.workflows.scoring import predictor_for, score_file
 from mltui.workflows.sources import fingerprint, open_table, with_target
+
+_LASTING = ("leak", "near_leak", "balanced")  # Findings that whoever uses the model must know.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,23 @@ class Training:
         parts = (validation, held_out, baseline, prepared, pipeline, fitted)
         return cls(problem, algorithm, metric, *parts)
 
+    def at_threshold(self, threshold: float) -> Self:
+        """The same fits with another cut-off, for two classes that have probabilities."""
+        problem = replace(self.problem, request=replace(self.request, threshold=threshold))
+        target = replace(self.pipeline.target, threshold=threshold)
+
+        def decided(rows: Outcomes) -> Outcomes:
+            return replace(rows, predicted=target.decide(rows.chances()))
+
+        held_out = self.held_out and replace(
+            self.held_out, outcomes=decided(self.held_out.outcomes)
+        )
+        changes = {
+            "pipeline": replace(self.pipeline, target=target),
+            "fitted": decided(self.fitted),
+        }
+        return replace(self, problem=problem, held_out=held_out, **changes)  # type: ignore[arg-type]
+
     @property
     def request(self) -> Request:
         return self.problem.request
@@ -80,16 +99,26 @@ class Training:
 
     @cached_property
     def views(self) -> Sequence[View]:
-        """The model's own, each with a name."""
-        with blaming(self.algorithm.name):
-            return [
-                view if view.name else replace(view, name=_first_word(view.title))
-                for view in self.pipeline.model.views(self.prepared.data)
-            ]
+        """The model's own, each with a name of its own. A failure here spoils no score."""
+        named: dict[str, View] = {}
+        try:
+            with blaming(self.algorithm.name):
+                for view in self.pipeline.model.views(self.prepared.data):
+                    name = view.name or _usual_name(view)
+                    name += f"_{len(named) + 1}" * (name in named)
+                    named[name] = replace(view, name=name)
+        except ModelError as error:
+            named["failed"] = Text("The model's figures failed", str(error), name="failed")
+        return list(named.values())
 
     def resolved(self, view: View) -> View:
-        with blaming(self.algorithm.name):
-            return replace(view.compute(), name=view.name) if isinstance(view, Deferred) else view
+        if not isinstance(view, Deferred):
+            return view
+        try:
+            with blaming(self.algorithm.name):
+                return replace(view.compute(), name=view.name)
+        except ModelError as error:
+            return Text(view.title, str(error), name=view.name)
 
     @cached_property
     def settings(self) -> dict[str, object]:
@@ -122,9 +151,18 @@ class Training:
 
     def _findings(self) -> Iterator[Finding]:
         yield from giveaways(self.problem)
+        for plugin in catalog().plugins:
+            if f"model name '{self.algorithm.name}' is already taken" in (plugin.error or ""):
+                message = f"This is not the model of the plugin {plugin.name}: {plugin.error}."
+                yield Finding("name_taken", message)
         with blaming(self.algorithm.name):
             own = list(self.pipeline.model.findings(self.prepared.data))
+        if not all(isinstance(finding, Finding) for finding in own):
+            raise ModelError(f"{self.algorithm.name}: findings must return Finding objects.")
         yield from own
+        if self.request.balance and self.fitted.probabilities is not None:
+            message = "Classes were weighed alike, so probabilities overstate the rarer ones."
+            yield Finding("balanced", message, lesson="classification_metrics")
         if self.held_out and self.baseline and not isinstance(self.algorithm, Baseline):
             yield from judge_fit(self.problem, self.train_scores, self.held_out, self.baseline)
         yield from (*self.validation.findings, *self.problem.findings)
@@ -147,6 +185,8 @@ class Training:
             "target": self.problem.target,
             "task": self.problem.task,
             "rows": self.problem.n_rows,
+            "data": self.problem.table.name,
+            "findings": as_json([f for f in self.findings if f.code in _LASTING]),
             "validation": self.held_out.scores.values if self.held_out else None,
         }
         save_predictor(path, self.predictor, about)
@@ -167,7 +207,12 @@ def training_for(request: Request) -> Training:
         not isinstance(data, str | Path | Piped | None) for data in (request.data, request.test)
     ):
         return Training.run(request)  # Columns in memory may change unnoticed.
-    return _last_training(request, fingerprint(request))
+    training = _last_training(replace(request, threshold=None), fingerprint(request))
+    if request.threshold is None:
+        return training
+    if len(training.problem.classes) != 2 or training.fitted.probabilities is None:
+        return Training.run(request)  # Which says why there can be no threshold.
+    return training.at_threshold(request.threshold)
 
 
 @lru_cache(maxsize=1)
@@ -176,5 +221,6 @@ def _last_training(request: Request, _: object) -> Training:
     return Training.run(request)
 
 
-def _first_word(title: str) -> str:
-    return next(iter(title.casefold().split()), "view")
+def _usual_name(view: View) -> str:
+    words = ["coefficients"] if isinstance(view, Coefficients) else view.title.casefold().split()
+    return next(iter(words), "view")

@@ -75,3 +75,27 @@ def test_rows_that_differ_only_in_their_identifier_are_named_and_share_a_fold():
     report = mltui.train(data, "y", "knn", params={"n_neighbors": 1})
     assert "repeated_rows" in {finding.code for finding in report.findings}
     assert report.metrics["validation"]["r2"] < 0
+
+
+def test_a_target_that_belongs_to_the_customer_keeps_each_customer_in_one_fold():
+    jitter = np.random.default_rng(1).normal(0, 1e-4, 1800)
+    data = {"Customer No": np.arange(5000, 5300).repeat(6), "a": X.repeat(6) + jitter}
+    report = mltui.train(data | {"y": (NOISE > 0).repeat(6)}, "y", "decision_tree")
+    assert "grouped" in {finding.code for finding in report.findings}
+    assert report.metrics["validation"]["accuracy"] < 0.6
+    report = mltui.train(data | {"y": jitter > 0}, "y", "decision_tree")
+    assert "groups" in {finding.code for finding in report.findings}
+
+
+def test_a_column_that_nearly_settles_the_target_is_named():
+    y = X > 0.8
+    data = {"refund": y * (np.arange(300) % 20 > 0), "other": OTHER, "y": y}
+    assert [f.columns for f in mltui.train(data, "y", "logistic").findings] == [("refund",)]
+
+
+def test_a_model_that_ranks_a_rare_class_is_not_called_useless():
+    random = np.random.default_rng(0)
+    x = random.normal(size=3000)
+    data = {"x": x, "y": random.random(3000) < 1 / (1 + np.exp(2 - 0.8 * x))}
+    codes = {finding.code for finding in mltui.train(data, "y", "logistic").findings}
+    assert codes == {"only_ranks", "rare_class_missed"}

@@ -254,3 +254,15 @@ def test_help_shows_examples():
 def test_slow_imports_wait_until_they_are_needed(code, absent):
     script = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_flag_takes_a_negative_number(cli, write):
+    path = write("a,b\n1,-7\n2,5\n3,6\n")
+    assert cli.json("describe", path, "--missing", "-7")["columns"][1]["missing"] == 1
+
+
+def test_a_saved_model_remembers_its_leak(cli, write, tmp_path):
+    data = {"why": ["", "", "moved"] * 20, "x": range(3, 183, 3), "left": ["no", "no", "yes"] * 20}
+    mltui.train(data, "left", "logistic", save=tmp_path / "model")
+    found = cli.json("predict", "model", write("why,x\n,5\n,6\n,8\n"))["findings"]
+    assert [finding["code"] for finding in found] == ["leak", "unlike_training"]

@@ -1,6 +1,10 @@
 """Finding the table, typing its columns, and refusing what cannot be read."""
 
+import bz2
 import gzip
+import io
+import lzma
+import zipfile
 
 import numpy as np
 import pytest
@@ -212,7 +216,7 @@ def test_rare_categories_are_pooled():
         (b"a,b\n", "no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "binary"),
         (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], "cut short"),
-        (b"PK\x03\x04nonsense", "not a workbook"),
+        (b"PK\x03\x04nonsense", "damaged or cut short: File is not a zip"),
         (b"PAR1nonsense", "damaged"),
         (b'[{"a": 1},\n{"a": }]', "Line 2 is not valid JSON"),
         (b"[" * 100_000, "nested too deeply"),
@@ -311,3 +315,50 @@ def test_a_late_spelling_after_a_long_run_of_plain_numbers(read, late, value):
     numbers = np.arange(150_000) / 4 + 0.25
     table = read("a,b\n" + "".join(f"{n:.2f},x\n" for n in numbers) + f'"{late}",y\n')
     np.testing.assert_array_equal(table.columns[0].settled().values, [*numbers, value])
+
+
+@pytest.mark.parametrize(("token", "is_missing"), [(-999, True), (999999, True), (999, False)])
+def test_a_placeholder_far_from_the_rest_is_named_and_if_sure_is_missing(column, token, is_missing):
+    spellings = [*range(20, 80, 3), *[token] * 3]
+    ages = column(spellings)
+    assert [finding.code for finding in ages.findings] == ["placeholder"]
+    assert ages.absent.sum() == 3 * is_missing
+    assert not column(spellings, kind={"x": "number"}).absent.any()
+
+
+def test_nines_among_their_like_are_numbers(column):
+    assert column([99, 99, 99, 45, 80, 62, 97]).findings == ()
+    assert column([-99, -99, -99, -60, 30, 5, 70]).findings == ()
+
+
+def test_dates_in_both_orders_are_asked_about(column):
+    days = [f"{d}/3/2026" for d in range(10, 29)] + [f"3/{d}/2026" for d in range(10, 29)]
+    assert "some dates have the day first" in column(days).question
+
+
+def test_answers_merge_beside_one_other_word(column):
+    assert len(column(["Yes", "y", "TRUE", "No", "N", "maybe"]).labels) == 3
+    assert len(column(["N", "S", "T", "F", "N", "S"]).labels) == 4
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_compressed_text(read, pack):
+    assert cells(read(pack(b"a,b\n1,2\n"))) == [["1", "2"]]
+
+
+def test_a_zip_is_read_if_it_holds_one_file(read):
+    packed = io.BytesIO()
+    for name in ("one.csv", "two.csv"):
+        with zipfile.ZipFile(packed, "a") as archive:
+            archive.writestr(name, "a,b\n1,2\n")
+        if name == "one.csv":
+            assert cells(read(packed.getvalue())) == [["1", "2"]]
+    with pytest.raises(mltui.InputError, match=r"holds one\.csv and two\.csv"):
+        read(packed.getvalue())
+
+
+def test_the_spellings_of_accounts_and_exports(column):
+    assert column([" $ 1,200.50 ", " $ -   ", " $ (3.00)"]).values.tolist() == [1200.5, 0, -3]
+    assert column(['=""00501""', "'00501", "00502"]).labels == ["00501", "00502"]
+    for spelling in ("31JAN2025:08:30:00", "31/01/2025 08h30"):
+        assert column([spelling]).cell(0) == "2025-01-31 08:30:00"

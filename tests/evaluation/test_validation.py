@@ -16,6 +16,7 @@ from mltui.data.problem import pose
 from mltui.data.request import Request
 from mltui.evaluation.splits import plan
 from mltui.workflows.sources import open_table
+from mltui.workflows.training import Training, training_for
 
 
 def planned(data, **options):
@@ -174,3 +175,11 @@ def test_intervals_cover_the_dearest_houses_too():
     inside = (predicted["lower"] <= price) & (price <= predicted["upper"])
     for band in np.array_split(np.argsort(predicted["predicted_sale_price_usd"]), 5):
         assert inside[band].mean() == pytest.approx(0.9, abs=0.06)
+
+
+def test_moving_the_threshold_equals_training_with_it():
+    request = Request("heart_disease", model="logistic", threshold=0.2)
+    moved, trained = training_for(request), Training.run(request)
+    assert moved.held_out.scores == trained.held_out.scores
+    assert (moved.train_scores, moved.findings) == (trained.train_scores, trained.findings)
+    assert moved.predictor.pipeline.target.threshold == 0.2

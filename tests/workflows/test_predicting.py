@@ -80,3 +80,32 @@ def test_codes_that_lost_their_zeros_are_recognised(trained):
 def test_whole_number_labels_come_back_as_numbers():
     data = {"x": np.arange(20) * 1.5, "y": np.arange(20) // 10}
     assert (mltui.train(data, "y", "logistic").predict(data) == data["y"]).all()
+
+
+def test_a_renamed_column_can_be_mapped(write, tmp_path):
+    mltui.train({"amount ($)": [1, 2, 4], "y": [2, 4, 8]}, "y", "linear", save=tmp_path / "model")
+    model = mltui.load_model(tmp_path / "model")
+    with pytest.raises(mltui.InputError, match=r"--rename 'amount=amount \(\$\)'"):
+        model.predict({"amount": 3})
+    assert model.predict({"amount": 3}, rename={"amount": "amount ($)"}) == pytest.approx([6])
+
+
+def test_a_column_that_is_mostly_misread_is_refused(weights, trained):
+    with pytest.raises(mltui.InputError, match="all 2 rows, 'w' has a cell of another kind"):
+        weights("w,z\n20 lb,1\n30 lb,1\n")
+    predict = trained("cut,y\n" + "".join(f"{i}%,{2 * i}\n" for i in range(25)))
+    assert predict("cut\n10%\n0.2\n")[0] == [20, 40]
+    with pytest.raises(mltui.InputError, match="where training saw percentages"):
+        predict("cut\n10\n20\n")
+
+
+def test_python_is_warned_when_a_whole_column_has_shifted(weights):
+    with pytest.warns(UserWarning, match="training saw 10 to 39. If its unit has changed"):
+        weights("w,z\n20000,1\n30000,1\n25000,0\n")
+
+
+def test_dotted_dates_do_not_settle_those_with_slashes(trained):
+    predict = trained("day,y\n" + "".join(f"{i:02}.03.2026,{i}\n" for i in range(1, 29)))
+    assert predict("day\n05.03.2026\n")[0] == [5]
+    with pytest.raises(mltui.InputError, match="--dates"):
+        predict("day\n03/05/2026\n")

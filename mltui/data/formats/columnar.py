@@ -41,7 +41,12 @@ def _blaming_the_file() -> Iterator[None]:
 
 
 def read_columns(data: Any) -> RawTable:
-    """A mapping of names to columns, or anything with `columns` that is indexed like one."""
+    """A mapping of names to columns, a data frame, a list of records, or one record."""
+    if isinstance(data, Mapping) and data and all(map(np.isscalar, data.values())):
+        data = [data]
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        data = {key: [row.get(key) for row in data] for key in keys}
     if not isinstance(data, Mapping) and not hasattr(data, "columns"):
         raise InputError(
             f"Data is a path, a sample's name, a dict of columns or a data frame, "

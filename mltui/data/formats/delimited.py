@@ -1,20 +1,19 @@
-"""Delimited text, plain or gzipped."""
+"""Delimited text, plain or compressed."""
 
 import codecs
-import gzip
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
 
 from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.progress import Progress, announce
 from mltui.data import limits
 from mltui.data.cells import RawTable
+from mltui.data.formats.packed import unpacked
 from mltui.data.formats.records import read_json
 from mltui.data.formats.rows import split_rows
 from mltui.data.layout import find_table
@@ -55,19 +54,13 @@ def read_text(path: Path, request: Request) -> RawTable:
     return table
 
 
-def _unpacked(file: IO[bytes]) -> IO[bytes]:
-    is_gzip = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
-    return gzip.open(file) if is_gzip else file  # type: ignore[return-value]
-
-
 def _telling_bytes(path: Path) -> bytes:
     """What tells encodings apart: the cells beyond ASCII, or for UTF-16 the start of the file.
 
     Given a whole table, chardet is misled by all the ASCII, and memory would not be bounded.
     """
     evidence = b""
-    with path.open("rb") as file, _unpacked(file) as stream:
+    with path.open("rb") as file, unpacked(file) as stream:
         while block := stream.read(4 * _BLOCK):
             if stream.tell() == len(block) and b"\0" in block:
                 evidence = block[:_BLOCK]
@@ -97,7 +90,7 @@ def _blocks(path: Path, encoding: str) -> Iterator[str]:
         raise InputError(f"There is no encoding '{encoding}'. Try utf-8 or cp1252.") from None
     size = path.stat().st_size
     decoder = codecs.getincrementaldecoder(encoding)()
-    with path.open("rb") as file, _unpacked(file) as stream:
+    with path.open("rb") as file, unpacked(file) as stream:
         rest, is_json = "", None
         wanted = min(_BLOCK, _TEXT_BLOCK)  # The first block is split the slow way, so it is small.
         try:
@@ -114,9 +107,12 @@ def _blocks(path: Path, encoding: str) -> Iterator[str]:
                 announce(Progress("Reading", file.tell(), size))
                 yield from filter(None, [text[:end]])
             yield from filter(None, [rest + decoder.decode(b"", final=True)])
-        except UnicodeError:
+        except UnicodeError as error:
+            start = getattr(error, "start", 0)
+            near = getattr(error, "object", b"")[max(start - 30, 0) : start + 10]
             raise InputError(
-                f"The text is not valid {encoding}. Name its encoding with --encoding."
+                f"The text is not valid {encoding} at {near!r}. "
+                "Mend that, or name another encoding with --encoding."
             ) from None
 
 

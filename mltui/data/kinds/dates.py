@@ -19,7 +19,7 @@ _MONTHS = {start: n for n, starts in enumerate(_MONTH_NAMES, 1) for start in sta
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?)?")
 _CLOCK = re.compile(
-    r"(?:T|,? +(?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]\.?m\.?)?"
+    r"(?:T|(?<=\d{4}):|,? +(?:at )?)(\d\d?)[:h](\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]\.?m\.?)?"
     r" ?(?:Z|UTC|GMT)?([-+]\d\d:?\d\d)?$",
     re.I,
 )
@@ -44,15 +44,18 @@ class Dates:
     seconds: Floats
     order: str
     doubt: str = ""
+    are_dotted: bool = False
 
 
 def read_dates(spellings: Sequence[str], hint: str = "") -> Dates:
     """`hint` is the order (dmy, mdy or ymd) to assume if the spellings do not show it."""
     texts = [spelling.strip() for spelling in spellings]
-    order, doubt = _order(texts, hint)
+    found = [match for text in texts if (match := _YEAR_LAST.match(text))]
+    are_dotted = all(match[2] == "." for match in found)
+    order, doubt = _order(found, hint, are_dotted)
     iso = text_array([text if _ISO.fullmatch(text) else _as_iso(text, order) for text in texts])
     seconds = floats_of(iso.cast(DataType.timestamp("s")).cast(DataType.int64()))
-    return Dates(seconds, order, doubt)
+    return Dates(seconds, order, doubt, are_dotted)
 
 
 def proven_order(texts: Sequence[str]) -> str:
@@ -66,15 +69,14 @@ def _orders_shown(found: Sequence[re.Match[str]]) -> set[str]:
     return {order for order, day in places if any(int(match[day]) > 12 for match in found)}
 
 
-def _order(texts: Sequence[str], hint: str) -> tuple[str, str]:
+def _order(found: Sequence[re.Match[str]], hint: str, are_dotted: bool) -> tuple[str, str]:
     """The order of these dates or, if that is in doubt, the reason."""
-    found = [match for text in texts if (match := _YEAR_LAST.match(text))]
     orders = _orders_shown(found)
     if not found or hint == "ymd":
         return hint if found else "", ""
     if len(orders) == 1:
         return orders.pop(), ""
-    if not orders and all(match[2] == "." for match in found):
+    if not orders and are_dotted:
         return "dmy", ""  # No country writes month.day.year.
     if hint:
         return hint, ""

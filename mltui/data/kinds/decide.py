@@ -12,7 +12,7 @@ from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted
 from mltui.data.cells import Cells
-from mltui.data.kinds import missing
+from mltui.data.kinds import missing, names
 from mltui.data.kinds.dates import read_dates
 from mltui.data.kinds.hints import Hints
 from mltui.data.kinds.labels import merge_spellings
@@ -21,14 +21,7 @@ from mltui.data.table import Column, Reading
 
 # With more stray cells than this, a column is not one of numbers or dates.
 _READABLE_SHARE = 0.8
-_ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|key|index|idx|serial|ref|record|row)$|^id[\W_]|^unnamed|^#$)"
-    r"|[a-z]I[Dd]$"
-)
-_NUMBERING_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|number|code)\.?$", re.I)
-_DATE_NAME = re.compile(
-    r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|[a-z]date$|^(?:day|tag)$", re.I
-)
+_MANY_CODES = 100
 # Leading zeros, or more digits than a float can hold.
 _CODE = re.compile(r"^\s*(?:0\d+|\d{17,})\s*$", re.M)
 _PLAIN = re.compile(r"\s*[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?\s*")
@@ -56,14 +49,16 @@ class _Typist:
         if kind:
             return self._labels(kind)
         plain = self._plain_numbers() if self._looks_plain() else None
-        if (not plain or _DATE_NAME.search(self.name)) and self._looks_like_dates():
+        if (not plain or names.is_date(self.name)) and self._looks_like_dates():
             column = self._dates()
-            if self._readable_share(column) >= _READABLE_SHARE:
+            # Dates in both orders are half unreadable, and still dates.
+            enough = 0.5 if column.question or column.reading.dates else _READABLE_SHARE
+            if self._readable_share(column) >= enough:
                 return column
         if plain or not self.probe or self._probe_share(read_numbers(self.probe).values) > 0.5:
             column = plain or self._numbers()
             if self._readable_share(column) >= _READABLE_SHARE and not self._holds_codes(column):
-                return self._number_or_id(column)
+                return _without_placeholder(self._number_or_id(column))
         return self._name_stray_words(self._labels(self._kind_of_words()))
 
     @cached_property
@@ -94,7 +89,7 @@ class _Typist:
     def _looks_like_dates(self) -> bool:
         """20260308, or a spreadsheet's 46089, is a date only if the column's name says so."""
         some = self.probe[:: len(self.probe) // 40 + 1]
-        if all(map(_PLAIN.fullmatch, some)) and not _DATE_NAME.search(self.name):
+        if all(map(_PLAIN.fullmatch, some)) and not names.is_date(self.name):
             return False
         return self._probe_share(read_dates(some).seconds) > 0.5
 
@@ -133,7 +128,9 @@ class _Typist:
 
     def _dates(self) -> Column:
         dates = read_dates(self._spellings(), self.hints.dates)
-        reading = Reading("date", dates=dates.order, missing=self._tokens(missing.NUMBER_TOKENS))
+        # 01.02.2024 says nothing of how a later file means 01/02/2024.
+        order = "" if dates.are_dotted and dates.order == "dmy" else dates.order
+        reading = Reading("date", dates=order, missing=self._tokens(missing.NUMBER_TOKENS))
         question = dates.doubt and (
             f"In '{self.name}', {dates.doubt}. Say which with --dates dmy or --dates mdy."
         )
@@ -187,10 +184,9 @@ class _Typist:
             return column
         if values[0] in (0, 1) and (np.diff(values) == 1).all():
             return replace(column.with_kind("id"), notes=("counts the rows",))
-        is_id = _ID_NAME.search(self.name)
-        if (is_id or _NUMBERING_NAME.search(self.name)) and column.distinct >= 0.95 * len(values):
+        if names.might_identify(self.name) and column.distinct >= 0.95 * len(values):
             return replace(column.with_kind("id"), notes=("unique, and named like an identifier",))
-        if is_id and is_id[0].strip("_ .-").casefold().endswith("id"):
+        if names.is_id(self.name) or (names.is_key(self.name) and column.distinct > _MANY_CODES):
             return replace(self._labels("category"), notes=("codes, as its name says",))
         return column
 
@@ -227,6 +223,22 @@ class _Typist:
         )
         finding = Finding("mixed_column", message, (self.name,), "preprocessing")
         return replace(column, findings=(finding,))
+
+
+def _without_placeholder(column: Column) -> Column:
+    if column.kind != "number" or not (found := missing.placeholder(column.values)):
+        return column
+    value, is_sure = found
+    cells = counted(int((column.values == value).sum()), "cell")
+    message = f"'{column.name}' has {cells} of {value:.0f}, far from all the rest. "
+    if is_sure:
+        reading = replace(column.reading, missing=(*column.reading.missing, f"{value:.0f}"))
+        column = replace(column, reading=reading, values=_without_tokens(column.values, reading))
+        message += "They count as missing; to keep them, set its kind to number (--kind)."
+    else:
+        message += "If that stands for no value, name it as missing (--missing)."
+    finding = Finding("placeholder", message, (column.name,), "preprocessing")
+    return replace(column, findings=(*column.findings, finding))
 
 
 def _are_whole(values: Floats) -> bool:

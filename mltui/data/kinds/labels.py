@@ -15,6 +15,7 @@ _ANSWERS = {
 }
 _DIGITS = {"1": "true", "0": "false"}
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_QUOTED = re.compile(r"""=?"(.+)"|'(\d+)""")  # Exports guard codes as ="00501" or '00501.
 _WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
 
 
@@ -28,7 +29,10 @@ def merge_spellings(
     shown = [_clean(spelling) for spelling in spellings]
     keys = [_key(label, missing) for label in shown]
     answers = _ANSWERS | _DIGITS
-    if all(key in answers or key in missing for key in keys) and _ANSWERS.keys() & keys:
+    others = set(keys).difference(answers, missing)
+    # Beside a whole yes and no, one other word does not make the rest any less answers.
+    is_spelt_out = {"yes", "no"}.issubset(keys) and not any(map(str.isdecimal, others))
+    if len(others) <= is_spelt_out and _ANSWERS.keys() & keys:
         keys = [answers.get(key, key) for key in keys]
     commonest: dict[str, str] = {}
     merged = None
@@ -59,8 +63,8 @@ def match_labels(labels: Sequence[str], known: Sequence[str]) -> Ints:
 
 def _clean(spelling: str) -> str:
     label = tidy(_COLOUR_CODE.sub("", spelling) if "\x1b" in spelling else spelling)
-    if len(label) > 2 and label[0] == label[-1] == '"':
-        label = label[1:-1]
+    if quoted := label.startswith(('"', "=", "'")) and _QUOTED.fullmatch(label):
+        label = quoted[1] or quoted[2]
     whole = label.endswith("0") and _WHOLE.fullmatch(label)
     return whole[1] if whole else label
 

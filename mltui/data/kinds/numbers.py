@@ -15,7 +15,7 @@ import numpy as np
 from mltui.contract.arrays import Floats
 from mltui.data.cells import Cells, text_array
 
-_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr\.?"
+_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|SEK|NOK|DKK|kr\.?|Rs\.?"
 _MEASURE = r"°[CF]?|[^\W\d_]{1,5}[23]?(?:/[a-z]{1,2})?"
 _UNIT = re.compile(rf"^[-+(]? ?({_CURRENCY})|[\d)] ?({_CURRENCY}|%|{_MEASURE})\)?$", re.M)
 _PLAIN = re.compile(r"^[-+]?[.,]?\d[\d., ]*$", re.M)
@@ -100,6 +100,8 @@ def without_unit(spellings: Sequence[str], known: str = "") -> tuple[str, str, l
         else:
             text = _PLAIN.sub(lambda plain: "?" if plain[0].strip("0.,") else "0", text)
     percents = [i for i, line in enumerate(text.split("\n")) if "%" in line] if unit == "%" else []
+    if unit and not is_measure and "-" in text:  # The accounting format writes zero as $ -.
+        text = re.sub(rf"^(?:{re.escape(unit)} *-|- *{re.escape(unit)})$", "0", text, flags=re.M)
     if unit:
         before = "" if is_measure else rf"|(?<![^-+( \n]){re.escape(unit)} ?"
         text = re.sub(

@@ -25,6 +25,7 @@ from mltui.workflows.history import recorded
 _BUDGET = Param(
     "budget", BUDGET_SECONDS, "float", above=0, log=True, help="Seconds for each model."
 )
+_RULES = ("metric", "cv", "folds", "test_size", "group", "time")
 _STARTS_ITSELF_CELLS = 100_000
 
 
@@ -73,11 +74,7 @@ class CompareTab(DataBoundTab):
 
     def sync_with_data(self) -> None:
         workspace, request = self.workspace, self._request
-        fields = [
-            f
-            for f in validation_fields(request, workspace.facts)
-            if f.name in ("metric", "cv", "folds")
-        ]
+        fields = [f for f in validation_fields(request, workspace.facts) if f.name in _RULES]
         self.rules.present([*fields, _BUDGET], values_of(request, [*fields, _BUDGET]))
         switches = [Param(model.name, True, "choice", (False, True)) for model in workspace.models]
         self.entrants.present(switches[1:], dict.fromkeys(self._left_out, False))

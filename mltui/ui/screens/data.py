@@ -26,19 +26,19 @@ from mltui.workflows.figures.columns import column_figure
 
 class DataTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("o", "open", "open a file"),
-        Binding("s", "samples", "samples"),
+        Binding("o", "open", "open"),
         Binding("t", "target", "target"),
-        Binding("space", "use", "use or drop"),
+        Binding("space", "use", "use, drop"),
         Binding("k", "kind", "kind"),
         Binding("m", "missing", "missing"),
         Binding("v", "rows", "rows"),
+        Binding("s", "samples", "samples"),
         Binding("r", "reread", "read the file again", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.samples = Menu("Samples", "Enter opens a sample, and o a file of yours.", id="samples")
+        self.samples = Menu("Data sets", "Enter opens one, and o a file of yours.", id="samples")
         about = "How the file is read, and whether the target is a number or a class."
         self.reading = Form("Reading", about, steady=False)
         about = "Each column, as it was understood. Change its role or its kind in place."
@@ -99,7 +99,7 @@ class DataTab(DataBoundTab):
     @on(Menu.Moved, "#columns")
     def _show_column(self) -> None:
         if column := self.column:
-            self.columns.label(hint="; ".join(column["notes"]))
+            self.columns.label(hint="; ".join([*column["notes"], column["values"]]))
             self.workspace.working.submit(
                 Job(
                     "column",
@@ -172,7 +172,8 @@ class DataTab(DataBoundTab):
             kinds = dict(self.workspace.request.kind) | {name: kind}
             self.workspace.try_change(kind=tuple(p for p in kinds.items() if p[1] in KINDS))
 
-        options = [(kind, kind) for kind in (*KINDS, "as the reader decides")]
+        now = self.column["kind"] if self.column else ""
+        options = [(kind, kind) for kind in dict.fromkeys([now, *KINDS, "as the reader decides"])]
         self.app.push_screen(Picker(f"Read {name} as", options, chosen))
 
     def action_missing(self) -> None:

@@ -35,6 +35,7 @@ class PredictTab(DataBoundTab):
         self.row = Form("Row", about, classes="side")
         self.answer = Figure("The prediction, how sure it is, and why.", classes="main")
         self._saved: Path | None = None
+        self._set_aside = Request()
         self._model: ModelSource | None = None
 
     def compose(self) -> ComposeResult:
@@ -45,6 +46,9 @@ class PredictTab(DataBoundTab):
         self.row.focus()
 
     def sync(self) -> None:
+        request, before = self.workspace.request, self._set_aside
+        if request.data != before.data or (before.model and request != before):
+            self._saved = None  # Later work is what the user now means.
         self._use(self._saved) if self._saved else super().sync()
 
     def sync_with_data(self) -> None:
@@ -93,7 +97,7 @@ class PredictTab(DataBoundTab):
 
     def action_open(self) -> None:
         def opened(path: str) -> None:
-            self._saved, self._model = Path(path), None
+            self._saved, self._model, self._set_aside = Path(path), None, self.workspace.request
             self.sync()
 
         self.app.push_screen(PathPrompt("Open a saved model", opened))

@@ -67,6 +67,11 @@ class TrainTab(DataBoundTab):
 
     def take_focus(self) -> None:
         self.models.focus()
+        self._slow.clear()  # Whoever comes here with other settings has come to see them fitted.
+
+    def action_drop_leaks(self) -> None:
+        self._slow.clear()
+        super().action_drop_leaks()
 
     def show_no_data(self, message: str) -> None:
         self._asked = None
@@ -85,12 +90,16 @@ class TrainTab(DataBoundTab):
         if (subject := (request.data, request.target, workspace.facts["task"])) != self._subject:
             self._subject, self._axes, self.gallery.current = subject, "", ""
             self._clear("")
-        if request != self._asked:
-            if (request.data, request.model) in self._slow and request != self._fitted:
-                self._asked = None
-                self.gallery.label(hint="out of date: r refits")
-            else:
-                self.action_run()
+        if request == self._asked:
+            return
+        # Moving the threshold, or going back to the last fit, needs no new one.
+        is_fitted = self._fitted and request == replace(self._fitted, threshold=request.threshold)
+        if (request.data, request.model) in self._slow and not is_fitted:
+            self._asked, self.command = None, ""
+            self.gallery.label(hint="out of date: r refits")
+            self.metrics.label("OUT OF DATE: r refits with the new settings")
+        else:
+            self.action_run()
 
     def action_run(self) -> None:
         if not self.workspace.is_ready:
@@ -98,6 +107,8 @@ class TrainTab(DataBoundTab):
             return
         self._asked = request = self.workspace.request
         self.gallery.label(hint="")
+        if self.result is None:
+            self.gallery.say("Training…")
         self.workspace.working.submit(
             Job(
                 "train",
@@ -117,7 +128,8 @@ class TrainTab(DataBoundTab):
     def _trained(self, request: Request, started: float, result: Result) -> None:
         if request.data != self.workspace.request.data:
             return
-        self._slow.discard((request.data, request.model))
+        if not self._fitted or request.threshold == self._fitted.threshold:
+            self._slow.discard((request.data, request.model))
         if time.monotonic() - max(started, self.workspace.working.compiled_at) > _QUICK_SECONDS:
             self._slow.add((request.data, request.model))
         self.result, self._fitted, self.command = result, request, result.command
@@ -207,8 +219,8 @@ class TrainTab(DataBoundTab):
         self.app.push_screen(Picker("Across", options, chosen))
 
     def action_save(self) -> None:
-        if self._fitted:
-            self.ask_to_save(self._fitted)
+        """What is saved has the settings on screen, even if the figure is older than they are."""
+        self.ask_to_save(self.workspace.request)
 
     @on(Menu.Chosen, "#metrics")
     def action_lesson(self) -> None:

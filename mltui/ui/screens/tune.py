@@ -85,12 +85,13 @@ class TuneTab(DataBoundTab):
                 if s.task in (None, self.workspace.facts.get("task"))
             ]
             self.grid.present(fields, {})
-            self.on_form_changed()
+            if self._asked is None:  # The search may have been started already.
+                self.on_form_changed()
 
     def _no_grid(self, request: Request, message: str | None) -> None:
         if request == self._base:
             self._prefill(request, ({}, 0))
-            self._clear(message or "Stopped.")
+            self._clear(message or "Stopped. Press r to search.")
 
     @property
     def _typed(self) -> dict[str, str]:

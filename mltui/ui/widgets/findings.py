@@ -10,6 +10,14 @@ from mltui.contract.findings import Finding
 from mltui.render.draw import draw_findings
 from mltui.ui.widgets.menu import Menu, note
 
+_IN_THE_APP = {
+    **dict.fromkeys(("leak", "near_leak"), " Press x to drop it."),
+    "ambiguous": " Here, set it in the Reading pane of Data.",
+    "placeholder": " In Data, k sets the kind and m names what is missing.",
+    "mixed_dates": " Here, set time in Train or Compare.",
+    "groups": " Here, set group in Train or Compare.",
+}
+
 
 class Findings(Menu):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "lesson", key_display="⏎")]
@@ -21,13 +29,13 @@ class Findings(Menu):
 
     @property
     def leaks(self) -> list[str]:
-        return [name for f in self.findings if f.code == "leak" for name in f.columns]
+        return [name for f in self.findings if f.code.endswith("leak") for name in f.columns]
 
     def report(self, findings: Sequence[Finding] | None) -> None:
         """None means that there is nothing to judge yet."""
         self.findings = findings or ()
         shown = [
-            replace(f, lesson=None, message=f.message + " Press x to drop it." * (f.code == "leak"))
+            replace(f, lesson=None, message=f.message + _IN_THE_APP.get(f.code, ""))
             for f in self.findings
         ]
         self.label(f"Findings: {len(shown)}" if shown else "Findings")

@@ -59,7 +59,11 @@ def _by_level(column: Column, target: Column | None, has_classes: bool) -> View:
     counts = np.bincount(column.values)
     levels = _commonest(column, 30)
     if target is None:
-        return Bars(f"Rows by {column.name}", _labels(column, levels), counts[levels].tolist())
+        if counts.max() == 1:
+            return Text(column.name, "Every row has a value of its own.")
+        note = f"The commonest of {column.distinct:,} values." * (column.distinct > len(levels))
+        labels, rows = _labels(column, levels), counts[levels].tolist()
+        return Bars(f"Rows by {column.name}", labels, rows, note=note)
     if has_classes:
         target = target.as_category()
         classes = np.sort(_commonest(target, 8))

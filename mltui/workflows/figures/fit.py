@@ -12,7 +12,7 @@ from mltui.data.kinds.dates import seconds_of_year
 from mltui.data.problem import Problem
 from mltui.data.table import Column, Table
 from mltui.evaluation.pipeline import Pipeline, blaming
-from mltui.workflows.figures.framing import padded_span, sample_of
+from mltui.workflows.figures.framing import busy_span, padded_span, sample_of
 
 _CURVE_POINTS = 160
 _GRID_COLUMNS, _GRID_ROWS = 80, 48
@@ -68,7 +68,7 @@ def regions_plot(
 ) -> Plot:
     """The predicted class over two columns, under the problem's rows."""
     across, up = (Number.values(problem.table[n], np.arange(problem.n_rows)) for n in (x, y))
-    x_limits, y_limits = limits or (padded_span(across), padded_span(up))
+    x_limits, y_limits = limits or (busy_span(across), busy_span(up))
     grid = np.meshgrid(np.linspace(*x_limits, _GRID_COLUMNS), np.linspace(*y_limits, _GRID_ROWS))
     slice_ = typical_table(problem, {x: grid[0].ravel(), y: grid[1].ravel()})
     X = pipeline.recipe.matrix(slice_)

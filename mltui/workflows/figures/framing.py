@@ -59,3 +59,12 @@ def padded_span(values: Floats) -> Span:
     low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)]).tolist()
     margin = 0.04 * (high - low) or 1.0
     return low - margin, high + margin
+
+
+def busy_span(values: Floats) -> Span:
+    """The same, less the outer hundredth of the rows if they would take most of the axis."""
+    whole = padded_span(values)
+    if np.count_nonzero(~np.isnan(values)) < 200:
+        return whole
+    low, high = np.nanquantile(values, [0.005, 0.995])
+    return padded_span(np.array([low, high])) if 0 < 2 * (high - low) < np.ptp(whole) else whole

@@ -94,6 +94,8 @@ class LogisticModel(Model):
     def explain(self, row: Floats, data: Dataset) -> Sequence[View]:
         values = as_dense(row, self.coef.shape[1])
         best, second = np.argsort(-self.predict_proba(values)[0], kind="stable")[:2]
+        if data.n_classes == 2:  # As the coefficients are, so that signs never flip.
+            best, second = 1, 0
         axis = f"log-odds of {data.classes[best]} against {data.classes[second]}"
         base = self.intercept[best] - self.intercept[second]
         return [contributions(self.coef[best] - self.coef[second], values[0], data, axis, base)]

@@ -1,4 +1,4 @@
-"""Finding rows that were copied, which must not be split between training and validation."""
+"""Rows that belong together, and must not be split between training and validation."""
 
 from dataclasses import replace
 
@@ -8,14 +8,51 @@ from mltui.contract.arrays import Ints
 from mltui.contract.errors import listed
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted
-from mltui.data.table import Table
+from mltui.data.kinds import names
+from mltui.data.request import Request
+from mltui.data.table import Column, Table
 
+_FEWEST_KEYS = 20
 _PROBE_ROWS = 5_000
 _TWINS_BY_CHANCE = 0.2  # For each row, on average.
 
 
-def find_copies(table: Table) -> tuple[Ints | None, list[Finding]]:
+def fold_groups(
+    table: Table, target: Column, request: Request
+) -> tuple[Ints | None, list[Finding]]:
     """A number for each row, shared by the rows that must share a fold, and why they must."""
+    if request.group:
+        return np.unique(table[request.group].values, return_inverse=True)[1], []
+    groups, findings = _copies(table)
+    for key in table.columns:
+        is_key = key.kind == "category" and names.is_key(key.name) and key is not target
+        if not is_key or not _FEWEST_KEYS <= key.distinct < 0.9 * table.n_rows:
+            continue
+        if _settles(key, target):
+            message = (
+                f"Rows with the same '{key.name}' have the same '{target.name}'. They share a "
+                "fold, so that a model gains nothing by recognising them."
+            )
+            # A row without a key stands alone, with its copies.
+            alone = -1 - (np.arange(table.n_rows) if groups is None else groups)
+            keyed = np.unique(np.where(key.absent, alone, key.values), return_inverse=True)[1]
+            return keyed, [*findings, Finding("grouped", message, (key.name,), "leakage")]
+        message = (
+            f"Rows share a value of '{key.name}', so they may not be independent. If the model "
+            "is for new values of it, keep each in one fold with --group."
+        )
+        findings.append(Finding("groups", message, (key.name,), "kfold"))
+    return groups, findings
+
+
+def _settles(key: Column, target: Column) -> bool:
+    """Whether the target hardly ever changes within a key, though it does from key to key."""
+    order = np.argsort(key.values, kind="stable")[int(key.absent.sum()) :]
+    repeats, changes = np.diff(key.values[order]) == 0, np.diff(target.values[order]) != 0
+    return bool(repeats.any() and changes[repeats].mean() < 0.1 * changes[~repeats].mean())
+
+
+def _copies(table: Table) -> tuple[Ints | None, list[Finding]]:
     ids = tuple(column.name for column in table.columns if column.kind == "id")
     content = tuple(column for column in table.columns if column.kind != "id")
     copies = _equal_rows(table)
@@ -23,7 +60,7 @@ def find_copies(table: Table) -> tuple[Ints | None, list[Finding]]:
     findings = []
     if copies is not None:
         message = (
-            f"Found {counted(_repeats(copies), 'copy', 'copies')} of other rows. "
+            f"Found {counted(_repeats(copies), 'copy')} of other rows. "
             "Copies share a fold, so that they cannot flatter the score."
         )
         findings.append(Finding("copied_rows", message, (), "leakage"))
