@@ -1,8 +1,11 @@
 """Rows that belong together, and must not be split between training and validation."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mltui.contract.arrays import Ints
 from mltui.contract.errors import listed
@@ -82,11 +85,7 @@ def _equal_rows(table: Table) -> Ints | None:
 
     Where few different rows are possible, repeats happen by chance and are not copies.
     """
-    fingerprints = np.zeros(table.n_rows, dtype=np.uint64)
-    for column in table.columns:
-        fingerprints ^= (column.values + 0.0).astype(np.float64, copy=False).view(np.uint64)
-        fingerprints *= np.uint64(0x9E3779B97F4A7C15)
-        fingerprints ^= fingerprints >> np.uint64(32)
+    fingerprints = _mixed(column.values for column in table.columns)
     ordered = np.sort(fingerprints)
     if (ordered[1:] != ordered[:-1]).all():
         return None
@@ -96,6 +95,26 @@ def _equal_rows(table: Table) -> Ints | None:
     # Numbered in file order, so that the folds do not depend on the order of the columns.
     numbered: Ints = np.unique(firsts[groups], return_inverse=True)[1]
     return numbered
+
+
+def portable_keys(table: Table, features: Iterable[str]) -> NDArray[np.uint64]:
+    """A number for each row, which an equal row of another table has too."""
+
+    def values(column: Column) -> NDArray[Any]:
+        if column.labels is None:
+            return column.values
+        return np.take([*(hash(label.casefold()) for label in column.labels), 0], column.values)
+
+    return _mixed(values(table[name]) for name in features)
+
+
+def _mixed(columns: Iterable[NDArray[Any]]) -> NDArray[np.uint64]:
+    keys: Any = np.uint64(0)
+    for values in columns:
+        keys ^= (values + 0.0).astype(np.float64, copy=False).view(np.uint64)
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(32)
+    return np.asarray(keys)
 
 
 def _chance_of_a_match(table: Table) -> float:

@@ -167,6 +167,9 @@ class _Body:
                 self.note("short", number)
             row, first = row[:width] + [""] * (width - len(row)), filled(row)[0].strip()
         if _may_be_total(first):
+            if self.every_row and not self.shape.is_wide(row):  # Prediction sees no sums to check.
+                self.skip("of totals", (number, row))
+                return None
             self.suspects[self.kept] = number, first
         self.kept += 1
         return row

@@ -12,7 +12,9 @@ from mltui.contract.errors import InputError, listed, unknown
 from mltui.contract.findings import Finding
 from mltui.contract.wording import counted, format_number
 from mltui.data import limits
+from mltui.data.encoders import MOST_LEVELS
 from mltui.data.groups import fold_groups
+from mltui.data.kinds import names
 from mltui.data.kinds.labels import match_labels
 from mltui.data.request import Request
 from mltui.data.table import Column, Table
@@ -122,7 +124,7 @@ def choose_features(
     roles = [table[name] for name in (target, request.weight, request.group) if name]
     candidates = [column for column in table.columns if column not in (*dropped, *roles)]
     constant = [column for column in candidates if _is_constant(column)]
-    ids = [column for column in candidates if column.kind == "id" and column not in constant]
+    ids = [column for column in candidates if _identifies(column) and column not in constant]
     features = [column for column in candidates if column not in (*constant, *ids)]
     if not features:
         features, ids = [_as_feature(column) for column in ids], []
@@ -132,10 +134,17 @@ def choose_features(
     )
     findings = []
     for code, columns, reason, lesson in reasons:
-        if names := tuple(column.name for column in columns):
-            message = f"Left out {listed(names)}: {reason}."
-            findings.append(Finding(code, message, names, lesson))
+        if unused := tuple(column.name for column in columns):
+            findings.append(Finding(code, f"Left out {listed(unused)}: {reason}.", unused, lesson))
     return features, findings
+
+
+def _identifies(column: Column) -> bool:
+    """A key counts as one if the values that would get a level are a tenth of its rows at most."""
+    if column.kind != "category" or not names.is_key(column.name):
+        return column.kind == "id"
+    commonest = np.sort(np.bincount(column.values[~column.absent]))[-MOST_LEVELS:]
+    return bool(commonest.sum() < 0.1 * np.count_nonzero(~column.absent))
 
 
 def _is_constant(column: Column) -> bool:

@@ -202,7 +202,8 @@ def choose_metric(name: str | None, task: str) -> Metric:
         return next(iter(suitable.values()))
     key = name.casefold().replace("-", "_").replace("²", "2")
     if key in METRICS and key not in suitable:
-        raise InputError(f"{name} is not a metric for {task}. Choose from {', '.join(suitable)}.")
+        remedy = f"Choose from {', '.join(suitable)}, or set --task."
+        raise InputError(f"{name} is not a metric for {task}. {remedy}")
     if key not in suitable:
         raise unknown("metric", name, suitable)
     return suitable[key]

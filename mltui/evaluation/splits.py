@@ -1,6 +1,7 @@
 """Dividing rows into those that train and those that judge."""
 
 import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,11 +69,13 @@ def plan(problem: Problem) -> Validation:
     folds = min(wanted, available)
     findings = []
     if folds < wanted:
-        message = f"There are too few rows for {wanted} folds, so {folds} were used."
+        few = "groups" if request.group else "rows"
+        message = f"There are too few {few} for {wanted} folds, so {folds} were used."
         findings.append(Finding("adjusted", message, (), "kfold"))
     if scheme == "time":
         fold = _by_time(problem, folds)
         description = f"{fold.max() + 1} folds in the order of {request.time}"
+        description += f", whatever the {request.group}" * bool(request.group)
     elif request.group:
         fold = _balance_groups(units, folds, request.seed)
         description = f"{folds} folds, each {request.group} in one"
@@ -81,13 +84,7 @@ def plan(problem: Problem) -> Validation:
         fold[_shuffled(problem, units, scheme == "stratified")] = np.arange(available) % folds
         fold = fold[units]
         description = f"{folds} {'stratified' if scheme == 'stratified' else 'shuffled'} folds"
-    dates = [column.name for column in problem.columns if column.kind == "date"]
-    if dates and scheme != "time":
-        message = (
-            f"The folds mix early and late values of '{dates[0]}'. If the model is for later "
-            "dates, this score flatters it: validate in their order with --time."
-        )
-        findings.append(Finding("mixed_dates", message, (dates[0],), "kfold"))
+    findings += _drift(problem) if scheme != "time" else []
     return Validation(scheme, fold, description, (*findings, *_tiny_classes(problem, folds)))
 
 
@@ -162,6 +159,21 @@ def _by_time(problem: Problem, folds: int) -> Ints:
         block = earlier == earlier.max()
     fold: Ints = np.unique(block, return_inverse=True)[1] - 1
     return fold
+
+
+def _drift(problem: Problem) -> Iterator[Finding]:
+    """Shuffled folds let a model see the future, which matters if the target moves with time."""
+    y = problem.y == np.bincount(problem.y).argmax() if problem.classes else problem.y
+    for column in (column for column in problem.columns if column.kind == "date"):
+        is_late = column.values > np.nanmedian(column.values)
+        if 0 < is_late.sum() < len(y):
+            change = abs(y[is_late].mean() - y[~is_late].mean())
+            if change > y.std() * max(0.2, 6 / np.sqrt(len(y))):
+                message = (
+                    f"'{problem.target}' moves with '{column.name}', and the folds mix early and "
+                    "late rows. For a score that holds for later dates, validate with --time."
+                )
+                yield Finding("mixed_dates", message, (column.name,), "kfold")
 
 
 def _tiny_classes(problem: Problem, folds: int) -> tuple[Finding, ...]:

@@ -42,7 +42,9 @@ class Codec:
         if isinstance(value, Model):
             if "<locals>" in (name := type(value).__qualname__):
                 raise TypeError(f"{name} could not be loaded again. Define it outside any function")
-            state = self._encode_fields(value.to_state())
+            if not isinstance(state := value.to_state(), dict):
+                raise TypeError("to_state must return a dict")
+            state = self._encode_fields(state)
             return {
                 "model": _model_name(type(value)),
                 "version": value.state_version,

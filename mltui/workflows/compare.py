@@ -78,7 +78,7 @@ def compare(request: Request, save_to: Path | None = None, started: Worker | Non
         if save_to:
             announce(result)
             if (winner := winning_request(request, result)) is None:
-                raise MltuiError("No model finished with a score, so none was saved.")
+                raise MltuiError("No model got a score on all the rows, so none was saved.")
             result = train.mention_saved(result, worker.call(train.save, winner, save_to), save_to)
     return result
 
@@ -149,7 +149,11 @@ class _Board:
     def _verdicts(self, entries: list[Entry]) -> list[Finding]:
         plain = next(entry for entry in entries if entry.model == Baseline.name)
         is_over = not any(entry.status in ("waiting", "running") for entry in entries)
-        if is_over and len(entries) > 1 and (plain.rank == 1 or plain.too_close_to_call):
+        if (
+            is_over
+            and sum(bool(entry.rank) for entry in entries) > 1
+            and (plain.rank == 1 or plain.too_close_to_call)
+        ):
             remedy = "Find columns that bear on the target."
             if self.metric.name == "accuracy" and (plain.score or 0) > _UNEVEN:
                 remedy = "With classes this uneven, rank by the metric roc_auc."
@@ -160,8 +164,9 @@ class _Board:
 
 def winning_request(request: Request, result: Result) -> Request | None:
     """The request that trains the leader, if there is one."""
-    best, task = result.document["leaderboard"][0], result.document["task"]
-    if best["rank"] != 1:
+    (best, *rivals), task = result.document["leaderboard"], result.document["task"]
+    is_walkover = best["model"] == Baseline.name and rivals and rivals[0]["rank"] is None
+    if best["rank"] != 1 or is_walkover:
         return None
     return replace(request, model=best["model"], task=task, models=(), budget=None)
 

@@ -13,6 +13,7 @@ from mltui.data.table import Column, Table
 from mltui.store.models import Predictor
 
 _NEW_LABEL = "a label not seen in training, such as '{}', and taken for "
+_PLACEHOLDERS = 1 - 10.0 ** np.arange(2, 10)
 _OF_A_WHOLE_COLUMN = {
     "out_of_range": "If its unit has changed, the predictions are wrong.",
     "unseen_category": "Scores and intervals from training may not hold.",
@@ -59,6 +60,9 @@ class Oddities:
         else:
             what = f"a value such as {{}}, where training saw {span}"
             self._count("out_of_range", column, what, outside)
+            nines = np.isin(values, _PLACEHOLDERS) & (values < 2 * known.low - known.high)
+            what = "{}, far below all that training saw"
+            self._count("placeholder", column, what, np.flatnonzero(nines))
         if self.predictor.readings[column.name].unit == "%":
             too_large = np.abs(values) > max(1, 5 * known.high, -5 * known.low)
             what = f"a number such as {{}}, where training saw percentages, {span} as fractions"
@@ -85,10 +89,12 @@ class Oddities:
         remedies = {
             "unreadable_cells": "Convert that column to what training saw, or empty it",
             "lost_percent": "Write them with % signs, or as fractions",
+            "placeholder": "If that stands for no value, name it with --missing",
         }
         for key, count in self._counts.items():
             code, name, _ = key
-            if code in remedies and 2 * count > self.rows and name in self.predictor.features:
+            is_grave = 2 * count > self.rows or (code == "placeholder" and count > 2)
+            if code in remedies and is_grave and name in self.predictor.features:
                 problem = self._sentence(key).removesuffix(", taken for missing")
                 raise InputError(f"{problem}. {remedies[code]}.")
 
@@ -101,6 +107,6 @@ class Oddities:
             message = f"{self._sentence(key)}."
             if code in _OF_A_WHOLE_COLUMN and 2 * count > self.rows > 2:
                 code, message = "unlike_training", f"{message} {_OF_A_WHOLE_COLUMN[code]}"
-            if code != "lost_percent":  # Those cells are out of range as well.
+            if code not in ("lost_percent", "placeholder"):  # Those cells are out of range as well.
                 found.append(Finding(code, message, (name,), "preprocessing"))
         return sorted(found, key=lambda finding: finding.code != "unlike_training")

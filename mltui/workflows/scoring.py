@@ -1,6 +1,5 @@
 """Running a predictor over new rows, a batch at a time."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.data.cells import RawTable
+from mltui.data.groups import portable_keys
 from mltui.data.kinds.labels import match_labels
 from mltui.data.problem import Problem
 from mltui.data.reader import opened
@@ -108,14 +108,26 @@ class Scoring:
         return Scores.of(outcomes)
 
 
-def score_file(predictor: Predictor, request: Request) -> tuple[Scores, list[Finding]]:
-    """The scores on a request's test file."""
-    scoring = Scoring(predictor)
+def score_file(problem: Problem, pipeline: Pipeline) -> tuple[Scores, list[Finding]]:
+    """The scores on the test file of a problem's request."""
+    scoring, request = Scoring(predictor_for(problem, pipeline)), problem.request
     # The predictor already holds the kinds and the tokens for missing; the rest may still apply.
     reading = replace(request.only("reading"), kind=(), missing=(), sheet=None)
     with scoring.over(request.test, reading) as (_, predicted):
-        deque(predicted, maxlen=0)
+        tested = [portable_keys(part.batch.table, problem.features) for part in predicted]
     if scoring.scores is None:
         raise InputError(f"The test file has no values of '{scoring.target.name}' to score on.")
-    about_test = [replace(f, message=f"Test file: {f.message}") for f in scoring.findings]
-    return scoring.scores, about_test
+    found = [*_overlap(problem, np.concatenate(tested)), *scoring.findings]
+    return scoring.scores, [replace(f, message=f"Test file: {f.message}") for f in found]
+
+
+def _overlap(problem: Problem, tested: NDArray[np.uint64]) -> list[Finding]:
+    """Where training rows repeat each other, test rows may well repeat them by chance."""
+    trained = np.unique(portable_keys(problem.table, problem.features))
+    shared, by_chance = int(np.isin(tested, trained).sum()), 1 - len(trained) / problem.n_rows
+    if shared <= len(tested) * (0.05 + 3 * by_chance):
+        return []
+    message = (
+        f"{shared:,} of its {len(tested):,} rows are training rows too, which flatters its score."
+    )
+    return [Finding("test_overlap", message, (), "leakage")]

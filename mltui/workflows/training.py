@@ -95,7 +95,7 @@ class Training:
     def test(self) -> tuple[Scores, list[Finding]] | None:
         if self.request.test is None:
             return None
-        return score_file(predictor_for(self.problem, self.pipeline), self.request)
+        return score_file(self.problem, self.pipeline)
 
     @cached_property
     def views(self) -> Sequence[View]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,7 +24,7 @@ from mltui.evaluation.pipeline import Prepared, blaming, target_of
 from mltui.evaluation.search import Trial, grid_points, search
 from mltui.evaluation.splits import TEST_SIZE, Validation, hold_out, plan
 from mltui.workflows.figures.search import best_trial, search_figure
-from mltui.workflows.scoring import predictor_for, score_file
+from mltui.workflows.scoring import score_file
 from mltui.workflows.sources import command_for
 from mltui.workflows.summaries import briefly, describe_problem, describe_settings, metrics_table
 from mltui.workflows.train import check_destinations, mention_saved, save
@@ -63,12 +64,16 @@ class Search:
         metric = choose_metric(request.metric, problem.task)
         return cls(problem, searched, kept_out, algorithm, metric, validation, grid, points)
 
+    @cached_property
+    def leaks(self) -> list[Finding]:
+        return giveaways(self.problem)
+
     def result(
         self, trials: Sequence[Trial], tested: dict[str, Scores], more: list[Finding]
     ) -> Result:
         problem, metric = self.problem, self.metric
         best = best_trial(trials, metric)
-        findings = [*more, *self.validation.findings, *problem.findings]
+        findings = [*self.leaks, *more, *self.validation.findings, *problem.findings]
         document = {
             "model": self.algorithm.name,
             "metric": metric.name,
@@ -102,7 +107,7 @@ class Search:
     def test(self, algorithm: Algorithm, problem: Problem) -> tuple[Scores, list[Finding]]:
         pipeline = Prepared.of(problem, algorithm).fit(algorithm)
         if (rows := self.kept_out) is None:
-            return score_file(predictor_for(problem, pipeline), problem.request)
+            return score_file(problem, pipeline)
         outputs = pipeline.outputs(rows.table)
         return Scores.of(pipeline.target.outcomes(rows.y, outputs, rows.weights)), []
 
@@ -127,7 +132,7 @@ def tune(request: Request, save_to: Path | None = None) -> Result:
         winner = type(job.algorithm).with_settings(job.algorithm.settings | best.params)
         scores, about_test = job.test(winner, job.searched)
         tested = {"test": scores, "baseline": job.test(Baseline(), job.searched.unadjusted())[0]}
-    findings = [*giveaways(job.problem), *_remarks(job, trials, best), *about_test]
+    findings = [*_remarks(job, trials, best), *about_test]
     result = job.result(trials, tested, findings)
     if save_to:
         announce(result)

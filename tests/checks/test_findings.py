@@ -99,3 +99,18 @@ def test_a_model_that_ranks_a_rare_class_is_not_called_useless():
     data = {"x": x, "y": random.random(3000) < 1 / (1 + np.exp(2 - 0.8 * x))}
     codes = {finding.code for finding in mltui.train(data, "y", "logistic").findings}
     assert codes == {"only_ranks", "rare_class_missed"}
+
+
+def test_a_test_file_of_training_rows_is_named():
+    data = {"x": X, "y": X + NOISE}
+    for test, is_named in ((data, True), ({"x": OTHER, "y": OTHER}, False)):
+        findings = mltui.train(data, "y", "linear", test=test).findings
+        assert ("test_overlap" in {finding.code for finding in findings}) == is_named
+
+
+@pytest.mark.parametrize("trend", [0, 3])
+def test_shuffled_dates_are_named_only_if_the_target_drifts(trend):
+    days = np.datetime64("2024-01-01") + np.arange(300)
+    data = {"day": days, "x": X, "y": 5 * X + trend * np.arange(300) / 50}
+    findings = mltui.train(data, "y", "linear").findings
+    assert ("mixed_dates" in {finding.code for finding in findings}) == bool(trend)

@@ -109,3 +109,11 @@ def test_dotted_dates_do_not_settle_those_with_slashes(trained):
     assert predict("day\n05.03.2026\n")[0] == [5]
     with pytest.raises(mltui.InputError, match="--dates"):
         predict("day\n03/05/2026\n")
+
+
+def test_a_new_placeholder_is_refused_and_a_sparse_subtotal_is_skipped(weights):
+    with pytest.raises(mltui.InputError, match="'w' has -999, far below"):
+        weights("w,z\n" + "20,1\n" * 5 + "-999,1\n" * 3)
+    rows = "a,x,y,20,1\n" * 3
+    with pytest.warns(UserWarning, match="of totals"):
+        assert weights(f"id,b,c,w,z\n{rows}Subtotal May,,,60,\n{rows}")[0] == [40] * 6

@@ -35,5 +35,5 @@ def placeholder(values: Floats) -> tuple[float, bool] | None:
             if len(np.unique(rest[:1000])) > 2:
                 distance = np.abs(rest - end).min() / np.ptp(rest)
                 if distance > 1 or end < 0 <= rest.min():
-                    return float(end), bool(end < 0 or (end > 9000 and distance > 10))
+                    return float(end), bool(end < 0 or (end > 90_000 and distance > 10))
     return None

@@ -13,12 +13,14 @@ from mltui.contract.results import Result
 from mltui.data.request import Request
 from mltui.render.page import draw_page
 from mltui.ui.lanes import Job
-from mltui.ui.screens.dialogs import PathPrompt
+from mltui.ui.screens.dialogs import PathPrompt, Prompt
 from mltui.ui.screens.tab import DataBoundTab
 from mltui.ui.widgets.figure import Figure
 from mltui.ui.widgets.form import Form
 from mltui.workflows.predict import ModelSource, predict_file
 from mltui.workflows.predict_row import RowForm, predict_row, row_form
+
+_HERE = "Here, n maps renamed columns, and the Reading pane of Data sets the order of dates."
 
 
 class PredictTab(DataBoundTab):
@@ -26,6 +28,7 @@ class PredictTab(DataBoundTab):
         Binding("f", "predict_file", "predict a file"),
         Binding("s", "save", "save"),
         Binding("o", "open", "open a model"),
+        Binding("n", "rename", "renamed columns"),
         Binding("u", "use_current", "use the current model"),
     ]
 
@@ -36,6 +39,7 @@ class PredictTab(DataBoundTab):
         self.answer = Figure("The prediction, how sure it is, and why.", classes="main")
         self._saved: Path | None = None
         self._set_aside = Request()
+        self._renamed: tuple[tuple[str, str], ...] = ()
         self._model: ModelSource | None = None
 
     def compose(self) -> ComposeResult:
@@ -110,13 +114,28 @@ class PredictTab(DataBoundTab):
         if isinstance(self._model, Request):
             self.ask_to_save(self._model)
 
+    def action_rename(self) -> None:
+        def accept(text: str) -> None:
+            pairs = [pair.strip() for pair in text.split(";") if pair.strip()]
+            self._renamed = Request.from_keywords(None, {"rename": pairs}).rename
+
+        current = "; ".join(map("=".join, self._renamed))
+        hint = "The file's name, then the model's, such as amount=price. Separate several with ;"
+        self.app.push_screen(Prompt("Renamed columns", accept, current, hint))
+
     def action_predict_file(self) -> None:
         def write(source: str, output: str) -> None:
             def done(result: Result) -> None:
                 self._show(replace(result, title=f"{result.title}, in {output}"))
 
-            arguments = (self._model, Request(source), Path(output))
-            self.run_aside(f"predict {output}", predict_file, arguments, done)
+            def failed(message: str | None) -> None:
+                self.answer.say(f"{message}\n\n{_HERE}" if message else "Stopped.", "Not predicted")
+
+            given = self.workspace.request
+            request = Request(source, rename=self._renamed, dates=given.dates)
+            arguments = (self._model, request, Path(output))
+            job = Job(f"predict {output}", predict_file, arguments, done, failed)
+            self.workspace.working.submit(job)
 
         def ask_where(source: str) -> None:
             name = str(Path(source).with_name(f"{Path(source).stem}_predicted.csv"))

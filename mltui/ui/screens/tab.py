@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -86,20 +85,11 @@ class DataBoundTab(Tab):
         from mltui.workflows.train import save
 
         def start(path: str) -> None:
-            self.run_aside(f"save {path}", save, (request, Path(path)), self.app.say)
+            job = Job(f"save {path}", save, (request, Path(path)), self.app.say, failed)
+            self.workspace.working.submit(job)
+
+        def failed(message: str | None) -> None:
+            self.app.complain(message or "Stopped.")
 
         name = f"{Path(self.workspace.facts['name']).stem}_{request.model}.mltui"
         self.app.push_screen(PathPrompt("Save the model as", start, name, writes=True))
-
-    def run_aside(
-        self,
-        purpose: str,
-        function: Callable[..., Any],
-        arguments: tuple[object, ...],
-        done: Callable[[Any], object],
-    ) -> None:
-        """Run something whose failure is only a message on the status line."""
-        job = Job(
-            purpose, function, arguments, done, lambda why: self.app.complain(why or "Stopped.")
-        )
-        self.workspace.working.submit(job)

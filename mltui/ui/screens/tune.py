@@ -112,6 +112,11 @@ class TuneTab(DataBoundTab):
 
     @on(Menu.Chosen, "#models")
     def action_run(self) -> None:
+        if not self.workspace.is_ready:
+            self.app.complain("The data is still being read. Press r again when it is.")
+            return
+        if self.models.current != self.workspace.request.model:  # Keys can outrun their messages.
+            self.workspace.choose_model(str(self.models.current))
         if self._base:
             is_default = all(self.grid.values[n] == f.default for n, f in self.grid.fields.items())
             request = replace(self._base, grid=() if is_default else tuple(self._typed.items()))
