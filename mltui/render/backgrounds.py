@@ -21,20 +21,22 @@ def paint_regions(canvas: Canvas, regions: Regions, look: Look) -> None:
     confidence = (in_cells.max(axis=2) - even) / max(1 - even, 1e-9)
     # The edges avoid round numbers, where votes fall and rounding would draw a plaid.
     band = np.searchsorted([0.401, 0.801], confidence)
-    tints = [look.tint(int(code), b / (BANDS - 1)) for code in winners for b in range(BANDS)]
-    tinted = canvas.indices_of(tints)[in_cells.argmax(axis=2) * BANDS + band]
     if look.depth == "256" and not look.light and not look.ascii:
         # That palette has no quiet dark colours, so a shade lets the background through.
-        canvas.chars[tinted > 0], canvas.ink[:] = ord("░"), tinted
+        inks = canvas.indices_of([look.tint(code, 1) for code in winners.tolist()])
+        canvas.chars[:] = np.where(band == BANDS - 1, ord("▒"), ord("░"))
+        canvas.ink[:] = inks[in_cells.argmax(axis=2)]
     else:
-        canvas.paper[:] = tinted
+        tints = [look.tint(int(code), b / (BANDS - 1)) for code in winners for b in range(BANDS)]
+        canvas.paper[:] = canvas.indices_of(tints)[in_cells.argmax(axis=2) * BANDS + band]
 
     height, width = canvas.height * 4, canvas.width * 2
     if regions.margin is not None:
         inside = np.abs(_resampled(regions.margin[:, :, None], height, width)[:, :, 0]) < 1
         dashes = np.add.outer(np.arange(height) // 2, np.arange(width) // 2) % 2 == 0
-        canvas.stipple(_edges(inside) & dashes, look.shade("muted"), look.ascii)
-        canvas.chars[canvas.chars == ord(".")] = ord(":")  # In ASCII, tell it from the boundary.
+        dotted = canvas.stipple(_edges(inside) & dashes, look.shade("muted"), look.ascii)
+        if look.ascii or not look.fills:  # Tell it from the boundary.
+            canvas.chars[dotted] = ord(":" if look.ascii else "·")
     boundary = _edges(_resampled(chances, height, width).argmax(axis=2))
     canvas.stipple(boundary, look.shade("text"), look.ascii)
 

@@ -17,7 +17,9 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     """Bars from a common zero; negative ones grow to the left, in a second colour."""
     room = max(height - bool(bars.axis), 3)
     count = len(bars.labels) if len(bars.labels) <= room else room - 1
-    values = np.nan_to_num(np.asarray(bars.values, dtype=np.float64)[:count], posinf=0, neginf=0)
+    given = np.asarray(bars.values, dtype=np.float64)[:count]
+    known = np.isfinite(given)
+    values = np.where(known, given, given[known][0] if known.any() else 0)
     labels = [look.text(label) for label in bars.labels[:count]]
     are_counts = (values == values.round()).all() and bars.spreads is None
     numbers = number_texts([int(v) if are_counts else v for v in values.tolist()])
@@ -33,10 +35,10 @@ def draw_bars(bars: Bars, width: int, height: int, look: Look) -> list[Line]:
     lines = [
         [
             Segment(padded(label, left, ">") + " "),
-            Segment(padded(n, right, ">") + " ", look.muted),
-            *s,
+            Segment(padded(n if is_known else look.text("–"), right, ">") + " ", look.muted),
+            *s * is_known,
         ]
-        for label, n, s in zip(labels, numbers, shapes, strict=True)
+        for label, n, s, is_known in zip(labels, numbers, shapes, known.tolist(), strict=True)
     ]
     if 2 * count < room and bars.spreads is not None:
         lines = [line for drawn in lines for line in ([], drawn)]

@@ -80,10 +80,11 @@ def draw(view: View, width: int, height: int, look: Look, titled: bool = True) -
 def draw_findings(findings: Sequence[Finding], width: int, look: Look) -> list[Line]:
     lines: list[Line] = []
     for finding in findings:
-        text = StyledText(look.text(finding.message))
-        if finding.lesson:
+        text = StyledText(look.text(finding.message), look.muted if finding.is_routine else "")
+        sign = Segment("· ", look.muted) if finding.is_routine else Segment("! ", look.ink(1))
+        if finding.lesson and not finding.is_routine:
             text.append(f" (mltui\u00a0learn\u00a0{look.text(finding.lesson)})", look.muted)
         for place, line in enumerate(lines_of(text, max(width, _NARROWEST) - 2)):
             spaced = [Segment(part.text.replace("\u00a0", " "), part.style) for part in line]
-            lines.append([Segment("  " if place else "! ", look.ink(1)), *spaced])
+            lines.append([Segment("  ") if place else sign, *spaced])
     return in_look(lines, look)

@@ -16,16 +16,19 @@ def draw_heatmap(view: Heatmap, width: int, height: int, look: Look) -> list[Lin
         view = _transposed(view)
     labels = [look.text(label) for label in view.rows]
     left = min(max(map(cell_len, labels), default=0), width // 4) + 1
-    # With too many rows or columns to show, those around the best are kept.
-    best_row, best_column = view.best or (0, 0)
-    rows = _window(len(view.rows), max(height - 3, 2), best_row)
-    columns = _window(len(view.columns), max((width - left) // 6, 1), best_column)
-    size = min((width - left) // max(len(columns), 1), 14)
-    tall = 3 if 3 * len(rows) + 3 <= height else 1
     values = np.asarray(view.values, dtype=np.float64)
     merit = -values if view.lower_is_better else values
     are_scores = np.abs(np.nan_to_num(values)).max(initial=0) < 10
     spell = "{:.3f}".format if are_scores else format_number
+    longest = max((len(spell(value)) for value in values.ravel().tolist()), default=5)
+    # With too many rows or columns to show, those around the best are kept.
+    best_row, best_column = view.best or (0, 0)
+    rows = _window(len(view.rows), max(height - 3, 2), best_row)
+    columns = _window(
+        len(view.columns), max((width - left) // (max(longest, 5) + 1), 1), best_column
+    )
+    size = min((width - left) // max(len(columns), 1), 14)
+    tall = 3 if 3 * len(rows) + 3 <= height else 1
     known = np.unique(merit[np.isfinite(merit)])
     # Shading by rank keeps one disastrous cell from flattening all the others.
     strength = np.searchsorted(known, merit) / max(len(known) - 1, 1)

@@ -1,6 +1,7 @@
 """Laying text out in lines of cells."""
 
 import io
+import re
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, RenderableType
@@ -11,6 +12,7 @@ from mltui.render.plain import ascii_cells
 
 Line = list[Segment]
 
+_COMPARISON = re.compile(r" [≤<>=]=? -?\d\S*$")
 _CONSOLE = Console(file=io.StringIO(), color_system="truecolor", markup=False, highlight=False)
 
 
@@ -19,9 +21,12 @@ def lines_of(renderable: RenderableType, width: int) -> list[Line]:
 
 
 def clipped(text: str, width: int) -> str:
-    """One line of at most `width` cells."""
+    """One line of at most `width` cells. Of `name > 42`, the name gives way and not the number."""
     text = text.replace("\n", " ")
-    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
+    if cell_len(text) <= width:
+        return text
+    end = found[0] if (found := _COMPARISON.search(text)) and len(found[0]) + 4 < width else ""
+    return set_cell_size(text, max(width - 1 - len(end), 0)) + "…" + end
 
 
 def padded(text: str, width: int, align: str = "<") -> str:

@@ -17,7 +17,7 @@ Depth = Literal["truecolor", "256", "16", "none"]
 # Hues that stay apart under the common forms of colour blindness.
 _ON_DARK = ("#5ab4f0", "#f5a531", "#e87ac4", "#4fce93", "#a995fa", "#e6d95c", "#f5756e", "#4fd0d6")
 _ON_LIGHT = ("#0b69b0", "#b85f00", "#b5338a", "#0d7d4d", "#6543d1", "#7d7000", "#c22f27", "#087c82")
-_ANSI = ("cyan", "yellow", "magenta", "green", "blue", "white", "red", "bright_cyan")
+_ANSI = ("cyan", "yellow", "magenta", "green", "bright_blue", "white", "red", "bright_cyan")
 # Rounding a tint to 256 colours would merge classes, so these come from that palette itself.
 _TINTS_256 = {
     False: ("#005f87", "#875f00", "#5f005f", "#005f00", "#5f5faf", "#5f5f00", "#5f0000", "#005f5f"),

@@ -78,6 +78,8 @@ class _Writer:
             target = Style.from_meta({"lesson": str(node.attrs["href"])})
             ink = self.look.ink(0) + Style(underline=True) + target
         own = node.content if node.type in ("text", "code_inline") else ""
+        if node.type == "code_inline" and own in (".", ","):  # A key, and not punctuation.
+            return Text(own, self.look.ink(3) + Style(reverse=True))
         text = Text(own + {"softbreak": " ", "hardbreak": "\n"}.get(node.type, ""))
         for child in node.children:
             text.append(self.inline(child))

@@ -9,7 +9,7 @@ _WORDS = {
     **{"α": "alpha", "β": "b", "γ": "gamma", "δ": "delta", "ε": "eps", "η": "eta", "θ": "theta"},
     **{"λ": "lambda", "μ": "mu", "ν": "nu", "π": "pi", "ρ": "rho", "σ": "sigma", "φ": "phi"},
     **{"Σ": "sum", "∑": "sum", "Π": "prod", "∏": "prod", "Δ": "d", "∂": "d", "∇": "grad "},
-    **{"ŷ": "y^", "ȳ": "mean(y)", "\u0304": "bar", "\u0302": "^", "√": "sqrt", "∞": "inf"},
+    **{"ŷ": "y^", "ȳ": "ybar", "\u0304": "bar", "\u0302": "^", "√": "sqrt", "∞": "inf"},
     **{"≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "→": "->", "←": "<-", "…": "...", "‖": "||"},
     **{
         "∝": "~",
@@ -32,7 +32,7 @@ _LOOKALIKES = {
     "#": "█▉▋▍▇▆▓▒■▀",
     "_": "▁▂",
     "=": "▃▄▅",
-    ".": "·░…∙▔▪",
+    ".": "·░∙▔▪",
     "*": "•●★×◆⋅",
     "o": "○◯◉◎⭘",
     "<": "◂◀←‹≤",
@@ -40,7 +40,7 @@ _LOOKALIKES = {
     "^": "▲▴↑",
     "v": "▼▾↓✓✔",
     "x": "✖✗",
-    "~": "≈",
+    "~": "≈…",
     "/": "÷╱",
     "'": "‘’′",
     '"': "“”",
@@ -51,6 +51,7 @@ _CELLS = {symbol: plain for plain, symbols in _LOOKALIKES.items() for symbol in 
 _CELLS |= dict.fromkeys(map(chr, range(0x2801, 0x2900)), ".")  # Braille.
 _ONE_FOR_ONE = str.maketrans({s: w[0] for s, w in _WORDS.items()} | _SCRIPTS | _SUBSCRIPTS | _CELLS)
 _IN_FULL = str.maketrans(_CELLS | _SUBSCRIPTS | _SCRIPTS | _WORDS)
+_GLOSS = re.compile(r"\b(\w+) \(\1\)")  # Such as "λ (lambda)", once spelt out.
 _POWER = re.compile(f"[{''.join(_SCRIPTS)}]+")
 
 
@@ -60,7 +61,9 @@ def printable(text: str) -> str:
 
 def spelled_in_ascii(text: str) -> str:
     """Our symbols written out: λ is lambda, and x² is x^2. Users' letters stay as they are."""
-    return text if text.isascii() else _POWER.sub(r"^\g<0>", text).translate(_IN_FULL)
+    if text.isascii():
+        return text
+    return _GLOSS.sub(r"\1", _POWER.sub(r"^\g<0>", text).translate(_IN_FULL))
 
 
 def ascii_cells(text: str) -> str:

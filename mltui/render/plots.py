@@ -88,7 +88,10 @@ def draw_plot(plot: Plot, width: int, height: int, look: Look) -> tuple[list[Lin
 def _centred(ticks: Ticks, cells: int) -> Ticks:
     """A tick on the edge of two cells goes to the one that a point of its value does."""
     shares, labels = ticks if ticks[0] else ([0.5], [" "])
-    return [(min(int(share * cells), cells - 1) + 0.5) / cells for share in shares], labels
+    pairs = zip(shares, labels, strict=True)
+    # Two labels in one cell would be printed over each other.
+    named = {min(int(share * cells), cells - 1): label for share, label in pairs}
+    return [(cell + 0.5) / cells for cell in named], list(named.values())
 
 
 class _Painter:
@@ -223,6 +226,8 @@ class _Painter:
                 canvas.put((weight > best) & (weight < 0.75), "·", self.color(series))
                 heavy = (weight > best) & (weight > 2)
                 canvas.paper[heavy] = canvas.index_of(self.look.tint(self.hue[series], _LIT))
+                if not self.look.fills:
+                    canvas.chars[heavy] = ord("O" if self.look.ascii else "◉")
             best = np.maximum(best, weight)
 
     def _density(self, canvas: Canvas) -> None:

@@ -14,6 +14,7 @@ from mltui.render.look import Look, style
 _GAP = 2
 _NARROWEST = 17  # Text is clipped to this before a column is left out.
 _VERDICTS = {"ok": "✓ ok", "warn": "! warn", "fail": "✗ fail"}
+_ESTIMATES = "estimate", "std error", "95% from", "to"
 _STATISTICS = {
     "adjusted_r2": "adjusted R²",
     "f_statistic": "F",
@@ -66,7 +67,9 @@ def _formatted(name: str, column: Sequence[Cell]) -> list[str]:
         return [_VERDICTS.get(str(cell), str(cell)) for cell in column]
     if name == "p":
         return [_p_value(cell) for cell in column]
-    return number_texts(column)
+    # A small coefficient may be a large effect in other units, so it keeps its digits.
+    is_small = any(isinstance(cell, float) and 0 < abs(cell) < 0.01 for cell in column)
+    return number_texts(column, aligned=not (is_small and name in _ESTIMATES))
 
 
 def _p_value(value: Cell) -> str:
@@ -75,7 +78,7 @@ def _p_value(value: Cell) -> str:
     return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def number_texts(cells: Sequence[Cell]) -> list[str]:
+def number_texts(cells: Sequence[Cell], aligned: bool = True) -> list[str]:
     """Written alike, to line up: all get three decimals if around 1, or commas if any needs one."""
     largest = max((abs(cell) for cell in cells if isinstance(cell, float)), default=0)
     is_grouped = largest >= 1000 or any(isinstance(c, int) and abs(c) >= 10_000 for c in cells)
@@ -83,7 +86,7 @@ def number_texts(cells: Sequence[Cell]) -> list[str]:
     def text(cell: Cell) -> str:
         if isinstance(cell, str | int):
             return f"{cell:,}" if is_grouped and isinstance(cell, int) else str(cell)
-        if cell is not None and 0.01 <= largest < 10 and abs(cell) < 10:
+        if aligned and cell is not None and 0.01 <= largest < 10 and abs(cell) < 10:
             return "<0.001" if 0 < cell < 0.0005 else f"{round(cell, 3) + 0.0:.3f}"
         return format_number(cell, 4 if cell is None or abs(cell) >= 0.001 else 2)
 
@@ -111,7 +114,8 @@ def draw_coefficients(view: Coefficients, width: int, look: Look) -> list[Line]:
     headings = {"estimate": "estimate", "std_error": "std error", "statistic": "t or z"}
     headings |= {"p_value": "p", "lower": "95% from", "upper": "to"}
     if width < 90:
-        headings = {field: headings[field] for field in ("estimate", "std_error", "p_value")}
+        test = "p_value" if any(term.p_value is not None for term in view.terms) else "statistic"
+        headings = {field: headings[field] for field in ("estimate", "std_error", test)}
     used = [f for f in headings if any(getattr(term, f) is not None for term in view.terms)]
     rows = [[term.term, *(getattr(term, field) for field in used)] for term in view.terms[:300]]
     table = Table("", ["term", *map(headings.__getitem__, used)], rows)

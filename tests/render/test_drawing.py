@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 from rich.cells import cell_len
 
 import mltui
-from mltui.contract.views import Bars, Coefficients, Plot, Series, Table, Term
+from mltui.contract.views import Bars, Coefficients, Heatmap, Plot, Series, Table, Term
 from mltui.render.axes import Axis
 from mltui.render.draw import draw
 from mltui.render.frame import clip
@@ -127,6 +127,19 @@ def test_the_numbers_of_a_column_are_written_alike(values, texts):
 def test_a_long_term_gives_way_to_its_p_value():
     view = Coefficients("", [Term("basement_area_sqft", -123_456.0, 12_345.0, 1.0, 0.25)])
     assert "0.250" in draw(view, 40, 9, Look()).text
+
+
+@pytest.mark.parametrize(
+    ("view", "shown"),
+    [
+        (Coefficients("", [Term("a", 1.5), Term("dollars", 0.00024)]), "0.00024"),
+        (Bars("", ["fine", "failed"], [-0.5, np.nan]), r"failed +-$"),
+        (Bars("", ["bill_length_in_millimetres > 43.35"], [1]), r"~ > 43\.35"),
+        (Heatmap("", "", "", "abcdefg", "a", np.full((1, 7), -0.5)), r"0 +-0\.500 +-0"),
+    ],
+)
+def test_no_number_reads_as_another(view, shown):
+    assert re.search(shown, draw(view, 40, 9, Look(ascii=True)).text)
 
 
 def test_users_text_stays_text():
