@@ -8,6 +8,7 @@ import pytest
 
 from mltui import InputError
 from mltui.contract.environment import PLUGIN_FILES
+from mltui.contract.errors import ModelError
 from mltui.data.request import Request
 from mltui.data.shapes import SHAPES
 from mltui.workflows.learn.play import play
@@ -16,7 +17,7 @@ from tests.lessons.syllabus import scene
 
 PLUGIN = '''
 import numpy as np
-from mltui import Algorithm, Lesson, Model, Step, hookimpl, param
+from mltui import Algorithm, Lesson, Marks, Model, Step, hookimpl, param
 
 class Level(Model):
     value: float
@@ -41,13 +42,31 @@ class Quantile(Algorithm):
         yield Step(Level(0.0), "Start.")
         yield Step(self.fit(data), "Done.")
 
+class Marked(Level):
+    def views(self, data):
+        return [Marks("first", np.array([0]))]
+
+class Ringed(Algorithm):
+    """Ring one row."""
+
+    name, tasks = "ringed", ("regression",)
+
+    def fit(self, data):
+        return Marked(0.0)
+
 @hookimpl
 def mltui_algorithms():
-    return [Quantile]
+    return [Quantile, Ringed]
 
 @hookimpl
 def mltui_lessons():
-    return [Lesson("notes", "Notes", "Only words.")]
+    figures = {
+        "bare": ("logistic", {"knobs": {"C": {}}}),
+        "wavy": ("ringed", {"data": "wave"}),
+        "broken": ("ringed", {"beside": ["sweep"]}),
+    }
+    lessons = [Lesson(name, name, "", model=m, figure=f) for name, (m, f) in figures.items()]
+    return [Lesson("notes", "Notes", "Only words."), *lessons]
 '''
 
 
@@ -65,6 +84,15 @@ def test_an_algorithm_without_a_lesson_file_gets_a_figure():
     assert shown.settings == {"q": 0.9, "noise": "loud"}
     assert (shown.n_steps, shown.editable, shown.can_fail) == (2, True, False)
     assert not scene("notes").views
+
+
+@pytest.mark.usefixtures("plugin")
+def test_a_short_header_is_obeyed_and_a_wrong_one_is_a_message():
+    assert scene("bare").views[0].regions
+    assert scene("wavy").values["data"] == "wave"
+    assert "marks" in [series.style for series in scene("wavy").views[0].series]
+    with pytest.raises(ModelError, match="The figure of broken"):
+        scene("broken")
 
 
 @pytest.mark.usefixtures("plugin")

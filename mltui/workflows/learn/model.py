@@ -55,8 +55,10 @@ def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refit
     reasons = training.explain(step, sheet.row_at(cursor)) if cursor and wants_reasons else []
     views = [*reasons, *training.steps[step].views]
     # Two sets of rings would look like one, so those that answer the cursor come first.
-    marks = [view for view in views if isinstance(view, Marks)][:1]
-    plot = sheet.fitted(pipeline, marks)
+    marks = [view for view in views if isinstance(view, Marks)]
+    if not marks and len(training.steps) == 1 and stage.option("beside") is None:
+        marks = training.own_marks
+    plot = sheet.fitted(pipeline, marks[:1])
     caption = training.steps[step].caption or _describe(stage, training, plot)
     readout = []
     if residuals:

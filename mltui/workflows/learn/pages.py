@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 
 from mltui.catalog import catalog
+from mltui.contract.environment import plugin_files
 from mltui.contract.errors import InputError, MltuiError
 from mltui.contract.lessons import Lesson, search_lessons
 from mltui.contract.results import Result, as_json
 from mltui.contract.views import Markdown, Table, Text, View
+from mltui.data.request import shell_words
 from mltui.workflows.learn.play import play
 from mltui.workflows.learn.scene import Play
 from mltui.workflows.summaries import describe_settings
+
+
+def app_command(*words: str) -> str:
+    """With any loose plugin files, whose lessons would be missing without them."""
+    loose = [word for file in plugin_files() for word in ("--plugin", file)]
+    return shell_words(["mltui", *loose, *words])
 
 
 def find_lessons(topic: str) -> list[Lesson]:
@@ -54,6 +62,6 @@ def illustrated(lesson_id: str) -> Result:
         views = [Text("", f"The figure could not be drawn. {error}")]
     document = {"id": lesson.id, "title": lesson.title, "section": lesson.section}
     document |= {"text": lesson.text, "figures": as_json(views)}
-    keys = "The figure is live in the app, where the keys above work: run `mltui`, and press /."
-    text = Markdown("", lesson.text, note=keys)
-    return Result("learn", lesson.title, "", document, [*views, text])
+    live = f"The figure is live in the app: run `{app_command()}`, and press / to find it."
+    views += [Markdown("", lesson.text), Text("", live)]
+    return Result("learn", lesson.title, "", document, views)

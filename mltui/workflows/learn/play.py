@@ -10,6 +10,7 @@ from mltui.catalog import catalog
 from mltui.contract.errors import InputError, ModelError, unknown
 from mltui.contract.lessons import Lesson
 from mltui.contract.views import Plot, Series
+from mltui.evaluation.pipeline import blaming
 from mltui.workflows.learn.demos.assumption import assumption
 from mltui.workflows.learn.demos.folds import folds
 from mltui.workflows.learn.demos.grid import grid
@@ -51,6 +52,11 @@ def play(play: Play) -> Scene:
         if lesson.figure:
             raise InputError(f"The lesson {lesson.id} has a figure, so it must name a model.")
         return Scene(())
+    with blaming(f"The figure of {lesson.id}"):  # A plugin's header may hold anything.
+        return _played(lesson, play)
+
+
+def _played(lesson: Lesson, play: Play) -> Scene:
     figure = {**_usual_figure(lesson), **lesson.figure}
     if figure["demo"] not in DEMOS:
         raise unknown("demonstration", figure["demo"], DEMOS)
@@ -71,10 +77,13 @@ def _usual_figure(lesson: Lesson) -> Mapping[str, Any]:
     shapes = [
         name for task, names in _USUAL_DATA.items() if task in algorithm.tasks for name in names
     ]
+    if "data" in lesson.figure:
+        shapes = list(dict.fromkeys([lesson.figure["data"], *shapes]))
     knobs: dict[str, Any] = {setting.name: {} for setting in algorithm.params()}
     for name, knob in {"data": shapes, "noise": {}, "rows": {}, "seed": {}}.items():
         knobs.setdefault(name, knob)
-    return {"demo": "model", "knobs": knobs}
+    data = "line" if "regression" in algorithm.tasks else shapes[0]
+    return {"demo": "model", "data": data, "knobs": knobs}
 
 
 def _with_cursor(scene: Scene, play: Play) -> Scene:

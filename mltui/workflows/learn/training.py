@@ -51,6 +51,12 @@ class Trained:
         """The training and validation errors at each step."""
         return [tuple(map(error_of, self.outcomes(step))) for step in range(len(self.steps))]
 
+    @cached_property
+    def own_marks(self) -> list[Marks]:
+        with blaming(self.algorithm.name):
+            views = self.steps[-1].model.views(self.prepared.data)
+            return [view for view in views if isinstance(view, Marks)]
+
     def explain(self, step: int, row: Table) -> list[View]:
         X, data = self.prepared.recipe.matrix(row), self.prepared.data
         with blaming(self.algorithm.name):
@@ -89,8 +95,10 @@ def train(algorithm: Algorithm, rows: Rows, stepped: bool = False) -> Trained:
     if stepped:
         with blaming(algorithm.name):
             steps = list(islice(algorithm.steps(prepared.data), _MOST_STEPS))
-        if not all(isinstance(step, Step) for step in steps):
-            raise ModelError(f"{algorithm.name}: steps must yield Step objects.")
+        if not all(isinstance(step, Step) and isinstance(step.caption, str) for step in steps):
+            raise ModelError(
+                f"{algorithm.name}: steps must yield Step objects, with text for captions."
+            )
     if len(steps) in (0, _MOST_STEPS):
         steps.append(Step(prepared.fit(algorithm).model, ""))
     return Trained(algorithm, rows, prepared, steps)
