@@ -161,9 +161,12 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert "frame 5 of 5" in await user.press("right")
         await user.press("backspace")
         assert not user.app.tab.state.knobs
+        await user.press("right", "right_square_bracket", "left_square_bracket", "pagedown")
+        assert user.app.tab.scene.values["n_estimators"] == 5
         await user.press("l", "enter")
         assert "$ mltui learn random_forest" not in user.screen
         assert "$ mltui learn random_forest" in await user.press("escape")
+        assert user.app.tab.prose.scroll_y > 0
 
         await user.press("slash")
         await user.type("polynomial")

@@ -11,6 +11,7 @@ from textual.containers import Container
 from textual.timer import Timer
 
 from mltui.contract.lessons import Lesson, search_lessons
+from mltui.contract.params import Value
 from mltui.data.request import Request
 from mltui.render.markdown import draw_markdown, lesson_links
 from mltui.store.bookmark import read_bookmark, write_bookmark
@@ -21,6 +22,7 @@ from mltui.ui.widgets.form import Form
 from mltui.ui.widgets.menu import Menu, names
 from mltui.ui.widgets.pane import Pane
 from mltui.ui.widgets.stage import Stage
+from mltui.workflows.learn.pages import app_command
 from mltui.workflows.learn.play import play
 from mltui.workflows.learn.scene import Play, Scene
 
@@ -68,7 +70,8 @@ class LearnTab(Tab):
         self.stage = Stage(id="scene", classes="main")
         self.knobs = Form("Knobs", "Up and down choose a knob; left and right turn it.", id="knobs")
         self.state, self.scene = Play(""), Scene(())
-        self._trail: list[Play] = []
+        self._trail: list[tuple[Play, float]] = []
+        self._turned: dict[str, tuple[tuple[str, Value], ...]] = {}
         self._before_failing: Play | None = None
         self._player: Timer | None = None
         self._is_drawing = False
@@ -112,16 +115,16 @@ class LearnTab(Tab):
     def open(self, lesson_id: str, remember: bool = False, state: Play | None = None) -> None:
         """Only a link is worth remembering; any other move starts a new trail."""
         if remember:
-            self._trail.append(self.state)
+            self._trail.append((self.state, self.prose.scroll_y))
         elif state is None:
             self._trail.clear()
         if self.stage.has_focus and not self.has_class("-zoomed"):
             self.take_focus()
         self._pause()
         self._before_failing = None
-        self.state = state or Play(lesson_id)
+        self.state = state or Play(lesson_id, self._turned.get(lesson_id, ()))
         lesson = self.lesson
-        self.command = f"mltui learn {lesson.id}"
+        self.command = app_command("learn", lesson.id)
         self.lessons.point_at(lesson.id)
         self.prose.label(lesson.title)
         self.prose.show(lambda width, _, look: draw_markdown(lesson.text, width, look), True)
@@ -186,8 +189,9 @@ class LearnTab(Tab):
         elif self.state.cursor:
             self.action_point()
         elif self._trail and not self.has_class("-zoomed"):
-            earlier = self._trail.pop()
+            earlier, line = self._trail.pop()
             self.open(earlier.lesson, state=earlier)
+            self.call_after_refresh(self.prose.scroll_to, y=line, animate=False, immediate=True)
         else:
             return super().step_back()
         return True
@@ -206,6 +210,8 @@ class LearnTab(Tab):
         if (field := self.knobs.fields.get(event.name)) and event.value == field.default:
             del knobs[event.name]
         self.redraw(knobs=tuple(knobs.items()), step=self.state.step if self._player else None)
+        if not self.state.failing and not self.state.data:
+            self._turned[self.state.lesson] = self.state.knobs
 
     def on_stage_pointed(self, event: Stage.Pointed) -> None:
         edits = [edit for edit in (*self.state.edits, event.edit) if edit is not event.replaces]

@@ -11,7 +11,7 @@ from textual.message import Message
 
 from mltui.contract.views import Plot, Text, View
 from mltui.render.draw import draw
-from mltui.render.layout import Line, fitted, lines_of
+from mltui.render.layout import Line, clipped, fitted, lines_of
 from mltui.render.look import Look
 from mltui.render.page import stacked
 from mltui.render.plots import Area
@@ -68,8 +68,10 @@ class Figure(Pane):
                 + (beside[y] if y < len(beside) else [])
                 for y in range(max(len(main), len(beside)))
             ]
-        if has_plot and height < 16:
-            others = []  # Two slivers would show less than one figure does.
+        if has_plot and others and height < 16:  # Two slivers would show less than one figure.
+            sign = clipped(look.text(f"z also shows: {others[0].title}"), width)
+            signs = [[Segment(sign, look.muted)]] * (height > 9)
+            return [*self._draw_first(width, height - len(signs), look), *signs]
         if len(others) == 1 and isinstance(self.views[0], Plot):
             return self._over(others[0], width, height, look)
         main = self._draw_first(width, height * 3 // 5 if others else height, look)

@@ -115,6 +115,10 @@ class Form(Menu):
             self.action_turn(1)
         else:
             options = [(place, _shown(choice)) for place, choice in enumerate(field.choices)]
+            now = next(
+                (i for i, one in enumerate(field.choices) if one == self.values[field.name]), 0
+            )
+            options = options[now:] + options[:now]  # So that Enter alone changes nothing.
             picker = Picker(
                 field.name, options, lambda i: self.set_value(field.name, field.choices[i])
             )
