@@ -1,6 +1,8 @@
 import csv
 import io
+import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -266,3 +268,18 @@ def test_a_saved_model_remembers_its_leak(cli, write, tmp_path):
     mltui.train(data, "left", "logistic", save=tmp_path / "model")
     found = cli.json("predict", "model", write("why,x\n,5\n,6\n,8\n"))["findings"]
     assert [finding["code"] for finding in found] == ["leak", "unlike_training"]
+
+
+def test_a_read_only_home_loses_only_the_history(tmp_path, monkeypatch):
+    # Root obeys permissions only once it has given up the right not to.
+    humbly = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if humbly and (not shutil.which("setpriv") or subprocess.call([*humbly, "true"])):
+        pytest.skip("root cannot be made to obey permissions here")
+    (tmp_path / "home").mkdir(0o555)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("MLTUI_HOME", "XDG_STATE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    command = ["train", "auto_mpg", "-m", "linear", "--json", "--save", tmp_path / "model"]
+    output = subprocess.check_output([*humbly, sys.executable, "-m", "mltui", *command])
+    assert b"This run is not in the history. Cannot write" in output
+    assert mltui.load_model(tmp_path / "model").target == "mpg"

@@ -362,3 +362,9 @@ def test_the_spellings_of_accounts_and_exports(column):
     assert column(['=""00501""', "'00501", "00502"]).labels == ["00501", "00502"]
     for spelling in ("31JAN2025:08:30:00", "31/01/2025 08h30"):
         assert column([spelling]).cell(0) == "2025-01-31 08:30:00"
+
+
+def test_an_empty_token_keeps_na_as_a_label(column):
+    regions = ["North", "South", "NA", ""]
+    assert column(regions).absent.sum() == 2
+    assert column(regions, missing="x=").labels == ["NA", "North", "South"]

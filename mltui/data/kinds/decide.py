@@ -58,7 +58,8 @@ class _Typist:
         if plain or not self.probe or self._probe_share(read_numbers(self.probe).values) > 0.5:
             column = plain or self._numbers()
             if self._readable_share(column) >= _READABLE_SHARE and not self._holds_codes(column):
-                return _without_placeholder(self._number_or_id(column))
+                column = self._number_or_id(column)
+                return column if self.hints.missing else _without_placeholder(column)
         return self._name_stray_words(self._labels(self._kind_of_words()))
 
     @cached_property

@@ -24,7 +24,7 @@ class Hints:
     point_is_decimal: bool = True
     also_missing: tuple[str, ...] = ()
     missing: tuple[str, ...] | None = None
-    """All the tokens for missing, where a saved model has settled them."""
+    """All the tokens for missing, where a saved model or the user has settled them."""
     unit: str = ""
 
 
@@ -68,6 +68,8 @@ def hints_for(
         for name in chosen or columns:
             also = (*hints[name].also_missing, own_token if chosen else token)
             hints[name] = replace(hints[name], also_missing=also)
+            if chosen and not own_token:  # COL= leaves only empty cells missing.
+                hints[name] = replace(hints[name], missing=("",))
     return hints
 
 

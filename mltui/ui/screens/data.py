@@ -184,8 +184,9 @@ class DataTab(DataBoundTab):
             if "=" in text:
                 raise InputError("A token cannot hold =.")
             kept = [token for token in tokens if not token.startswith(own)]
-            self.workspace.change(missing=(*kept, *(own + t.strip() for t in text.split(";") if t)))
+            typed = (token.strip().strip('"') for token in text.split(";") if token.strip())
+            self.workspace.change(missing=(*kept, *(own + token for token in typed)))
 
-        current = ";".join(token.removeprefix(own) for token in tokens if token.startswith(own))
-        hint = "Cells to read as missing, such as -999. Separate several with ;"
+        current = ";".join(t.removeprefix(own) or '""' for t in tokens if t.startswith(own))
+        hint = 'Cells to read as missing, such as -999;none. With "", NA and the like are kept.'
         self.app.push_screen(Prompt(f"Missing in {own[:-1]}", accept, current, hint))

@@ -70,7 +70,7 @@ def _by_level(column: Column, target: Column | None, has_classes: bool) -> View:
         table = [np.bincount(column.values, target.values == code) for code in classes]
         shares = np.round(100 * np.transpose(table)[levels] / counts[levels, None])
         axes = (target.name, column.name, _labels(target, classes), _labels(column, levels))
-        return Heatmap(f"{target.name} by {column.name}, in percent of each row", *axes, shares)
+        return Heatmap(f"{target.name}, in percent of each {column.name}", *axes, shares)
     means = np.bincount(column.values, target.values) / np.maximum(counts, 1)
     levels = levels[np.argsort(-means[levels], kind="stable")]
     return Bars(f"Mean {target.name} by {column.name}", _labels(column, levels), means[levels])
