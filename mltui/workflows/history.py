@@ -26,7 +26,9 @@ def recorded(workflow: Callable[..., Result], *arguments: object) -> Result:
     with listening(keep):
         result = workflow(*arguments)
     keep(replace(result, headline=result.headline or "no score"))
-    return replace(result, findings=[*result.findings, *trouble])
+    in_json = [*result.document.get("findings", ()), *as_json(trouble)]
+    document = result.document | {"findings": in_json}
+    return replace(result, document=document, findings=[*result.findings, *trouble])
 
 
 def runs(most: int) -> Result:
