@@ -194,10 +194,10 @@ class _Painter:
             canvas.paper[cells[0][own], cells[1][own]] = canvas.index_of(lit)
 
     def _unbury(self, canvas: Canvas, frame: Frame) -> None:
-        """Where points hide most of a line, it takes back every other cell."""
+        """Where points hide half of a line, it takes back every other cell."""
         for series in self.lines:
             cells = frame.owners == self.plot.series.index(series) % _OWNERS + 1
-            if 2 * (canvas.chars[cells] != frame.chars[cells]).sum() > cells.sum():
+            if 2 * (canvas.chars[cells] != frame.chars[cells]).sum() >= cells.sum():
                 cells &= np.indices(cells.shape).sum(axis=0) % 2 == 0
                 canvas.chars[cells] = frame.chars[cells]
                 canvas.ink[cells] = canvas.index_of(self.color(series))

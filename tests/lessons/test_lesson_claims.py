@@ -64,6 +64,8 @@ def test_penalties_beat_least_squares():
     assert max(penalised) < plain
     _, shrunk, plain = scores(scene("ridge"))
     assert shrunk < plain
+    _, many_shrunk, many_plain = scores(scene("ridge", data="sparse"))
+    assert many_plain - many_shrunk > 2 * (plain - shrunk)
     wild, calm = (bars("ridge", data="twins", alpha=alpha)[:2] for alpha in (0.001, 2))
     assert np.ptp(wild) > 10 * np.ptp(calm)
 

@@ -40,10 +40,17 @@ def model(stage: Stage) -> Scene:
             scene = _of_plane(stage, training, step, *extras)
         else:
             scene = _of_columns(stage, training, step)
-        readout = [*side_by_side(*training.outcomes(step), stage.option("score")), *scene.readout]
+        readout = side_by_side(*training.outcomes(step), stage.option("score"))
+        if (rival := stage.option("against")) and not stage.option("score"):
+            readout.append((rival["label"], error_text(_rival(stage, rows).outcomes()[1])))
+        readout += scene.readout
         scene = replace(scene, readout=readout, step=step, n_steps=len(training.steps))
     stage.resolve(training.steps[-1].model.settings_used())
     return replace(scene, settings=algorithm.settings)
+
+
+def _rival(stage: Stage, rows: Rows) -> Trained:
+    return train(catalog().algorithm(stage.option("against")["model"])(), rows)
 
 
 def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refits: int) -> Scene:
@@ -60,27 +67,21 @@ def _of_plane(stage: Stage, training: Trained, step: int, residuals: bool, refit
         marks = training.own_marks
     plot = sheet.fitted(pipeline, marks[:1])
     caption = training.steps[step].caption or _describe(stage, training, plot)
-    readout = []
     if residuals:
         predicted = training.outcomes(step)[0].predicted
         plot = with_series(plot, sticks("residual", sheet.across, rows.train.y, predicted))
     for by in range(1, refits + 1):
         other = train(training.algorithm, rows.resampled(by)).pipeline()
         plot = with_series(plot, replace(sheet.curve(other, "refits" * (by == 1)), style="guide"))
-    if rival := stage.option("against"):
-        other_training = train(catalog().algorithm(rival["model"])(), rows)
-        if not stage.option("score"):
-            readout.append((rival["label"], error_text(other_training.outcomes()[1])))
-        if not rows.train.classes:
-            curve = sheet.curve(other_training.pipeline(), rival["label"])
-            name = training.algorithm.name  # Beside another fit, "fit" would not say which.
-            own = [replace(s, label=name) if s.label == "fit" else s for s in plot.series]
-            plot = replace(plot, series=[*own, replace(curve, color=_RIVAL_COLOR)])
+    if (rival := stage.option("against")) and not rows.train.classes:
+        curve = sheet.curve(_rival(stage, rows).pipeline(), rival["label"])
+        name = training.algorithm.name  # Beside another fit, "fit" would not say which.
+        own = [replace(s, label=name) if s.label == "fit" else s for s in plot.series]
+        plot = replace(plot, series=[*own, replace(curve, color=_RIVAL_COLOR)])
     if stage.option("held_out") and not rows.train.classes:
         x, y = rows.valid.columns[0].values[:40], rows.valid.y[:40]
         plot = with_series(plot, Series("new rows", x, y, "points", _RIVAL_COLOR))
-    if cursor:
-        readout.append(("here", training.verdict(step, sheet.row_at(cursor))))
+    readout = [("here", training.verdict(step, sheet.row_at(cursor)))] if cursor else []
     figures = [view for view in views if not isinstance(view, Marks)]
     beside = _choose(stage, training, step, figures, stage.option("beside"))
     shown = [plot, beside] if beside else [plot]

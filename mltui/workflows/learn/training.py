@@ -109,10 +109,11 @@ def outcomes_on(pipeline: Pipeline, problem: Problem) -> Outcomes:
 
 
 def error_of(outcomes: Outcomes) -> float:
-    """The RMSE, or the percentage of rows that are put in the wrong class."""
+    """The RMSE, or the percentage of rows that are put in the wrong class. Mere rounding is 0."""
     if outcomes.n_classes:
         return 100 * outcomes.mean(outcomes.actual != outcomes.predicted)
-    return METRICS["rmse"].formula(outcomes)
+    error = METRICS["rmse"].formula(outcomes)
+    return 0.0 if error < 1e-12 * np.abs(outcomes.actual).max() else error
 
 
 def error_name(task: str) -> str:
@@ -121,10 +122,7 @@ def error_name(task: str) -> str:
 
 def error_text(outcomes: Outcomes) -> str:
     error = error_of(outcomes)
-    if outcomes.n_classes:
-        return f"{error:.0f}%"
-    is_rounding = error < 1e-12 * np.abs(outcomes.actual).max()
-    return format_number(0 if is_rounding else error, 3)
+    return f"{error:.0f}%" if outcomes.n_classes else format_number(error, 3)
 
 
 def side_by_side(

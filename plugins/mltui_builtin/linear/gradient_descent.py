@@ -123,6 +123,8 @@ class GradientDescent(Algorithm):
         for index, plot in zip(shown, figures(bowl, [path[i] for i in shown]), strict=True):
             position = path[index]
             caption = _caption(bowl, path[max(index - 1, 0)], position)
+            if position.rate < rate and not position.converged:
+                caption += " η was cut, to calm the wobble."
             if diverged and (position.loss > path[0].loss or position is path[-1]):
                 caption = f"MSE {format_number(2 * position.loss)}: it is diverging. "
                 caption += _explain_divergence(bowl, rate)

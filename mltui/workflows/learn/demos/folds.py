@@ -188,5 +188,5 @@ def _arithmetic(name: str, fold: _Fold) -> str:
     if valid.n_classes:
         wrong = int((valid.actual != valid.predicted).sum())
         return f"{opening} It gets {wrong} wrong, or {error_text(valid)}."
-    squares = format_number(float(valid.errors @ valid.errors), 3)
+    squares = format_number(error_of(valid) ** 2 * len(valid.actual), 3)
     return f"{opening} RMSE = √({squares} / {len(valid.actual)}) = {error_text(valid)}."

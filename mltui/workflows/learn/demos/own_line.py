@@ -12,7 +12,7 @@ from mltui.workflows.learn.points import sticks, with_series
 from mltui.workflows.learn.rows import load_rows
 from mltui.workflows.learn.scene import Scene
 from mltui.workflows.learn.stage import Stage
-from mltui.workflows.learn.training import train
+from mltui.workflows.learn.training import error_of, train
 
 _SLOPE = Param("slope", 0.0, "float", symbol="β₁", help="How steeply your line climbs.")
 _INTERCEPT = Param("intercept", 0.0, "float", symbol="β₀", help="Your line's height at x = 0.")
@@ -33,7 +33,7 @@ def own_line(stage: Stage) -> Scene:
     best = training.outcomes()[0]
     x = np.where(np.isnan(sheet.across), np.nanmedian(sheet.across), sheet.across)
     guesses = intercept + slope * x
-    yours, least = float(np.sum((best.actual - guesses) ** 2)), float(best.errors @ best.errors)
+    yours, least = float(np.sum((best.actual - guesses) ** 2)), error_of(best) ** 2 * len(x)
     lines = [Series("your line", ends, intercept + slope * ends, color=1)]
     if show_best:
         lines.append(replace(sheet.curve(training.pipeline(), "best"), color=3))

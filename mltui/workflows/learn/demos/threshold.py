@@ -49,8 +49,8 @@ def threshold(stage: Stage) -> Scene:
         second = _roc(outcomes)
     (_, alarms), (missed, caught) = outcomes.confusion.tolist()
     caption = (
-        f"Of {caught + missed} rows that are {names[1]}, {caught} are caught: that share is "
-        f"recall. Of {caught + alarms} flagged, {caught} are right: that share is precision."
+        f"It catches {caught} of the {caught + missed} rows that are {names[1]}: that share is "
+        f"recall. It is right about {caught} of the {caught + alarms} flagged: that is precision."
     )
     readout = [(key, format_number(METRICS[name].of(outcomes), 2)) for key, name in _SHOWN.items()]
     settings = training.algorithm.settings
