@@ -1,7 +1,8 @@
 """Replace each value by the number of its bin, once, so that no tree ever sorts.
 
 On small data every distinct value has its own bin, and splits are exact. On large data a column
-has at most 255 bins of about equal numbers of rows. A column's last bin holds its missing values.
+has at most 255 bins of about equal numbers of rows, but none so wide that it would swallow a long
+tail. A column's last bin holds its missing values.
 """
 
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ BYTE_BINS = 255
 _SAMPLED_ROWS = 50_000
 _BLOCK_VALUES = 500_000
 _TILE = 512
+_TAIL_SHARE = 7.3  # At most one cut in this many is for width. Not round, so that no value ties.
 _SPARSE_SHARE = 0.3
 
 
@@ -101,10 +103,13 @@ def _place_edges(
             known += values[i] == values[i]
             distinct += values[i] > values[i - 1 if i else 0]
         cuts = taken = usual[j] = 0
+        top = values[max(known - 1, 0)]
+        widest = (top - values[0]) * _TAIL_SHARE / most
         for i in range(1, known):
             if values[i] == values[i - 1] or cuts == most - 1:
                 continue
-            full = (i - taken) * (most - cuts) >= known - taken
+            spare = most - cuts - (top - values[i]) / widest  # The rest may be needed for width.
+            full = (i - taken) * spare >= known - taken or values[i] - values[taken] > widest
             common_next = values[i] == values[min(i + known // most, known - 1)]
             if distinct < most or full or (common_next and i + known // most < known):
                 edges[j, cuts] = values[i - 1]

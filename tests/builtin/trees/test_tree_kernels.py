@@ -54,11 +54,13 @@ def test_bins_are_ordered_and_hold_their_values(rows, most, zeros):
         assert len(groups) == (distinct if most == "auto" else min(distinct, most))
 
 
-def test_bins_hold_equal_shares_and_a_common_value_has_its_own():
+def test_no_bin_is_crowded_or_wide_and_a_common_value_has_its_own():
     random = np.random.default_rng(0)
     X = np.column_stack([random.normal(size=20_000), np.minimum(random.normal(3, 1, 20_000), 0)])
     bins = binning.bin_columns(X, "auto", 0)
-    assert set(np.bincount(bins.narrow[0])) == {78, 79}
+    counts = np.bincount(bins.narrow[0])
+    assert len(counts) >= 250 and counts.max() < 1.2 * 20_000 / 255
+    assert (bins.high - bins.low)[: len(counts)].max() < 0.03 * np.ptp(X[:, 0])
     assert bins.low[-2] == bins.high[-2] == 0
 
 

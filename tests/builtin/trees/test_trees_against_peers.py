@@ -143,3 +143,10 @@ def test_the_out_of_bag_score_is_the_peers():
 
 def test_the_default_tree_learns_the_car_rules():
     assert held_out_score(DecisionTree().fit, sample("car_evaluation")) > 0.92
+
+
+def test_binning_keeps_the_detail_of_a_long_tail():
+    x = np.random.default_rng(0).lognormal(0, 1.2, size=(30_000, 1))
+    model = DecisionTree().fit(Dataset(x, x[:, 0]))
+    # Bins of equal counts alone leave about a tenth of the variance.
+    assert np.var(model.predict(x) - x[:, 0]) < 0.01 * x.var()
