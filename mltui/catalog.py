@@ -49,10 +49,15 @@ class Catalog:
     plugins: list[Plugin] = field(default_factory=list)
 
     def algorithm(self, name: str) -> type[Algorithm]:
-        try:
-            return _look_up("model", name, self.algorithms)
-        except InputError as error:
-            raise self.with_suspects(error, name) from None
+        return self._look_up("model", name, self.algorithms)
+
+    def lesson(self, name: str) -> Lesson:
+        return self._look_up("lesson", name, self.lessons)
+
+    def _look_up(self, what: str, name: str, known: Mapping[str, Item]) -> Item:
+        if name in known or _key(name) in known:
+            return known[name if name in known else _key(name)]
+        raise self.with_suspects(unknown(what, name, known), name)
 
     def with_suspects(self, error: InputError, name: str) -> InputError:
         """The error for an unknown name, naming any plugin that might have brought it."""
@@ -62,9 +67,6 @@ class Catalog:
         broken = [f"\nThe plugin {p.name} is broken: {p.error}" for p in self.plugins if p.error]
         named = [line for line in broken if f" {_key(name)} is " in line]
         return InputError(f"{error}{next(iter(named or broken), '')}")
-
-    def lesson(self, name: str) -> Lesson:
-        return _look_up("lesson", name, self.lessons)
 
     def plugin_of(self, algorithm: str) -> Plugin:
         return next(plugin for plugin in self.plugins if algorithm in plugin.algorithms)
@@ -230,12 +232,6 @@ def _claim(what: str, name: str, item: Item, taken: dict[str, Item]) -> None:
     if name in taken:
         raise InputError(f"the {what} name '{name}' is already taken")
     taken[name] = item
-
-
-def _look_up(what: str, name: str, known: Mapping[str, Item]) -> Item:
-    if name in known or _key(name) in known:
-        return known[name if name in known else _key(name)]
-    raise unknown(what, name, known)
 
 
 def _key(name: str) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mltui.contract.arrays import Floats
 from mltui.contract.dataset import Dataset
-from mltui.contract.errors import unknown
+from mltui.contract.errors import InputError, unknown
 from mltui.contract.model import Model, Step
 from mltui.contract.params import Param, Value, kind_and_choices
 
@@ -47,7 +47,10 @@ class Algorithm:
 
             def checked(self: Algorithm) -> None:
                 Algorithm.__post_init__(self)
-                own(self)
+                try:
+                    own(self)
+                except ValueError as error:
+                    raise InputError(str(error)) from None
 
             cls.__post_init__ = checked  # type: ignore[method-assign]
         dataclass(frozen=True, kw_only=True)(cls)

@@ -26,6 +26,9 @@ class Model:
     state_version: ClassVar[int] = 1
 
     def __init_subclass__(cls) -> None:
+        for name in vars(cls).get("__annotations__", ()):
+            if callable(getattr(Model, name, None)):
+                raise TypeError(f"{cls.__name__}.{name} hides a method of Model: rename the field")
         dataclass(frozen=True, eq=False)(cls)
 
     def predict(self, X: Floats) -> NDArray[Any]:

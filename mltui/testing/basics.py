@@ -21,7 +21,8 @@ def spelling(subject: Subject) -> None:
         declared = vars(own).get("__annotations__", ())
         for name in (n for n in vars(own) if n[0] != "_" and n not in (*known, *declared)):
             meant = "".join(get_close_matches(name, set(known) - set(vars(own)), 1, 0.87))
-            require(not meant, f"{own.__name__}.{name} is never used. Did you mean '{meant}'?")
+            advice = f"Did you mean '{meant}'? If not, start its name with _."
+            require(not meant, f"{own.__name__}.{name} overrides nothing. {advice}")
 
 
 def shapes(subject: Subject) -> None:
@@ -119,6 +120,6 @@ def save_and_load(subject: Subject) -> None:
 
 
 CHECKS = (
-    *(spelling, shapes, finite_output, repeatability, untouched_input, row_independence),
+    *(shapes, spelling, finite_output, repeatability, untouched_input, row_independence),
     *(batch_independence, one_row, one_column, probabilities, save_and_load),
 )

@@ -1,5 +1,7 @@
 """What a plugin brings besides algorithms: each sample must open, and each lesson must draw."""
 
+from pathlib import Path
+
 from mltui.catalog import catalog
 from mltui.data.problem import pose
 from mltui.data.reader import read_table
@@ -12,8 +14,8 @@ from mltui.workflows.learn.scene import Play
 
 def sample(name: str) -> None:
     given = catalog().samples[name]
-    request = Request(target=given.target, task=given.task)
-    table = read_table(given.path, request)
+    request = Request.from_keywords(None, {"target": given.target, "task": given.task})
+    table = read_table(Path(given.path), request)
     pose(table, request)
     require(table.n_rows == given.rows, f"It has {table.n_rows:,} rows, not {given.rows:,}.")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from mltui.contract.algorithm import Algorithm
+from mltui.contract.arrays import Floats
 from mltui.contract.errors import InputError
 from mltui.contract.findings import Finding
 from mltui.contract.model import Step
@@ -87,13 +88,18 @@ def findings(subject: Subject) -> None:
 def weights(subject: Subject) -> None:
     y = subject.dataset().y
     uneven = np.where(y > y.min() if subject.n_classes else y > np.median(y), 1.0, 9.0)
+
+    def are_heeded(X: Floats) -> bool:
+        plain, weighted = (
+            subject.algorithm.fit(subject.dataset(X, None, w)) for w in (None, uneven)
+        )
+        judged = np.vstack([X, subject.new_rows])
+        return not np.allclose(subject.outputs(weighted, judged), subject.outputs(plain, judged))
+
     # Rows that look alike and disagree make even a model that memorises take sides.
-    X = (subject.dataset().X > 0.5) * 1.0
-    plain, weighted = (subject.algorithm.fit(subject.dataset(X, None, w)) for w in (None, uneven))
-    require(
-        not np.allclose(subject.outputs(weighted, X), subject.outputs(plain, X)),
-        "Weights change nothing. Use data.row_weights, or remove takes_weights.",
-    )
+    X = subject.dataset().X
+    advice = "Weights change nothing. Use data.row_weights, or remove takes_weights."
+    require(are_heeded(X) or are_heeded(np.where(X > 0.5, 1.0, 0.0)), advice)
 
 
 def missing_values(subject: Subject) -> None:

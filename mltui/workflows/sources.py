@@ -26,7 +26,8 @@ def locate(data: Any) -> Any:
         raise InputError(f"{data} is a folder. Name a file in it.")
     if not os.path.lexists(path):
         nearby = [*map(str, path.parent.glob("*"))] if os.path.isdir(path.parent) else []
-        raise unknown("file or sample", str(data), [*catalog().samples, *nearby[:2000]])
+        error = unknown("file or sample", str(data), [*catalog().samples, *nearby[:2000]])
+        raise catalog().with_suspects(error, str(data))
     return path
 
 

@@ -160,6 +160,9 @@ class Training:
         if not all(isinstance(finding, Finding) for finding in own):
             raise ModelError(f"{self.algorithm.name}: findings must return Finding objects.")
         yield from own
+        for view in self.views:
+            if view.name == "failed" and isinstance(view, Text):
+                yield Finding("figures_failed", view.text)
         if self.request.balance and self.fitted.probabilities is not None:
             message = "Classes were weighed alike, so probabilities overstate the rarer ones."
             yield Finding("balanced", message, lesson="classification_metrics")

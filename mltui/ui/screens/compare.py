@@ -150,7 +150,8 @@ class CompareTab(DataBoundTab):
 
     def action_save(self) -> None:
         if self._model:
-            self.ask_to_save(replace(self.workspace.request, model=self._model, params=()))
+            self.workspace.choose_model(self._model, {})  # So that Predict uses what was saved.
+            self.ask_to_save(self.workspace.request)
 
     def action_rules(self) -> None:
         (self.leaderboard if self.rules.has_focus else self.rules).focus()
