@@ -26,7 +26,8 @@ class Axis:
     def covering(cls, parts: Sequence[Numbers], limits: Span | None, log: bool) -> Self:
         given = np.concatenate([[], *map(np.ravel, [limits] if limits else parts)]).astype(float)
         values = _logarithm(given) if log else given
-        values = np.clip(values[np.isfinite(values)], -1e300, 1e300)
+        most = 270 if log else 1e300  # So that the margins stay finite too.
+        values = np.clip(values[np.isfinite(values)], -most, most)
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
         margin = 0 if limits else 0.03 * (high - low)
         if high - low <= 1e-12 * abs(high):

@@ -17,6 +17,7 @@ Depth = Literal["truecolor", "256", "16", "none"]
 # Hues that stay apart under the common forms of colour blindness.
 _ON_DARK = ("#5ab4f0", "#f5a531", "#e87ac4", "#4fce93", "#a995fa", "#e6d95c", "#f5756e", "#4fd0d6")
 _ON_LIGHT = ("#0b69b0", "#b85f00", "#b5338a", "#0d7d4d", "#6543d1", "#7d7000", "#c22f27", "#087c82")
+_ANSI_ON_LIGHT = ("blue", "red", "magenta", "green", "cyan", "black", "bright_red", "bright_black")
 _ANSI = ("cyan", "yellow", "magenta", "green", "bright_blue", "white", "red", "bright_cyan")
 # Rounding a tint to 256 colours would merge classes, so these come from that palette itself.
 _TINTS_256 = {
@@ -64,7 +65,8 @@ class Look:
 
     def color(self, index: int) -> str | None:
         if not self.fills:
-            return _ANSI[index % len(_ANSI)] if self.depth == "16" else None
+            names = _ANSI_ON_LIGHT if self.light else _ANSI
+            return names[index % len(names)] if self.depth == "16" else None
         return (_ON_LIGHT if self.light else _ON_DARK)[index % len(_ON_DARK)]
 
     def shade(self, role: str) -> str | None:

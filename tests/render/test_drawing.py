@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import example, given, strategies as st
 from rich.cells import cell_len
 
 import mltui
@@ -16,6 +16,7 @@ LOOKS = [Look(), Look("256", light=True), Look("16"), Look("none", ascii=True)]
 any_floats = st.lists(st.tuples(st.floats(), st.floats()), max_size=12)
 
 
+@example([(0.0, 8e290)], True, False, 1, 1)
 @given(any_floats, st.booleans(), st.booleans(), st.integers(1, 90), st.integers(1, 30))
 def test_no_values_and_no_size_can_break_a_plot(points, log, limited, width, height):
     x, y = np.array(points).reshape(-1, 2).T
