@@ -156,6 +156,7 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert "frame 1 of" in await user.press("full_stop")
         assert "frame 2 of" in await user.press("full_stop")
         await user.pilot.press("space")
+        await user.sees("space pauses")
         await user.sees("frame 4 of")
         assert "frame 1 of" in await user.press("full_stop")
         assert "frame 5 of 5" in await user.press("right")

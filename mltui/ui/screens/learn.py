@@ -241,6 +241,7 @@ class LearnTab(Tab):
         fastest, slowest = _FRAME_SECONDS
         seconds = min(max(_PLAY_SECONDS / self.scene.n_steps, fastest), slowest)
         self._player = self.set_interval(seconds, self._advance)
+        self.stage.set_playing(True)
 
     def _advance(self) -> None:
         if not self.display:
@@ -251,6 +252,7 @@ class LearnTab(Tab):
     def _pause(self) -> None:
         if self._player:
             self._player.stop()
+            self.stage.set_playing(False)
         self._player = None
 
     def action_fail(self) -> None:

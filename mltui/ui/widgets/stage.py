@@ -35,7 +35,7 @@ class Stage(Figure):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("The live figure. Press p to place points on it, or click.", **options)
-        self._scene, self._label = Scene(()), 0
+        self._scene, self._label, self._space = Scene(()), 0, "plays"
         self._cursor: Point | None = None
         self._held: Edit | None = None
         self.below = self._caption
@@ -61,11 +61,18 @@ class Stage(Figure):
         room = min(room, max(height // 5, 2))
         if len(lines) > room:  # Its own line breaks give way before its words do.
             lines = lines_of(Text(look.text(scene.caption).replace("\n", " ")), width)
+        if len(lines) > room == 2 and height > 10 and scene.step == scene.n_steps - 1:
+            room = 3  # The last caption holds the moral, and no frame follows it.
         return [*(lines_of(text, width)[0] for text in numbers), *fitted(lines, room, look)]
+
+    def set_playing(self, is_playing: bool) -> None:
+        self._space = "pauses" if is_playing else "plays"
+        self._relabel_frame()
 
     def _relabel_frame(self) -> None:
         scene = self._scene
-        hints = [f"frame {scene.step + 1} of {scene.n_steps} · space plays"] * (scene.n_steps > 1)
+        frame = f"frame {scene.step + 1} of {scene.n_steps} · space {self._space}"
+        hints = [frame] * (scene.n_steps > 1)
         if self._cursor and self._held:
             hints.append("holding the nearest point: m puts it down")
         elif self._cursor and scene.classes:
