@@ -14,6 +14,7 @@ from mltui.data.table import Reading
 from mltui.evaluation.intervals import Intervals
 from mltui.evaluation.pipeline import Pipeline, Target
 from mltui.store.archive import Format
+from mltui.store.codec import Codec
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,12 @@ def save_predictor(path: Path, predictor: Predictor, about: dict[str, Any]) -> N
     plugin = catalog().plugin_of(algorithm)
     header = {"algorithm": algorithm, "plugin": plugin.name, "plugin_version": plugin.version}
     try:
+        if not plugin.built_in:  # A file that could not be opened again must not be written.
+            codec = Codec()
+            codec.decode(codec.encode(predictor.pipeline.model))
         MODEL_FORMAT.write(path, header | about, predictor)
-    except TypeError as error:
-        raise ModelError(f"{algorithm}: {error}.") from None
+    except (TypeError, ValueError) as error:
+        raise ModelError(f"{algorithm} cannot be saved: {error}.") from None
 
 
 def load_predictor(path: Path) -> tuple[Predictor, dict[str, Any]]:

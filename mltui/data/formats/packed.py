@@ -19,6 +19,8 @@ def unpacked(file: IO[bytes]) -> IO[bytes]:
     if magic.startswith(ZIP):
         archive = zipfile.ZipFile(file)
         names = [n for n in archive.namelist() if not n.startswith("__MACOSX") and n[-1] != "/"]
+        if "header.json" in names and "body.json" in names:
+            raise InputError("This is a saved model or run, not a table. Predict opens models.")
         if len(names) != 1:
             raise InputError(f"This zip holds {listed(names) or 'nothing'}. Unpack the table.")
         try:
