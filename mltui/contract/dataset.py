@@ -70,10 +70,11 @@ class Dataset:
         rows, width = X.shape
         if rows == 0:
             raise InputError("X has no rows to learn from.")
-        y = _per_row("y", y, rows)
         if task == "classification":
-            y, count = _class_codes(y)
+            y, count = _class_codes(y, rows)
             classes = classes or tuple(map(str, range(count)))
+        else:
+            y = _per_row("y", y, rows)
         if weights is not None:
             weights = _per_row("weights", weights, rows)
             if weights.min() <= 0:
@@ -114,10 +115,12 @@ def _per_row(name: str, given: Any, rows: int) -> Floats:
     return values
 
 
-def _class_codes(y: Floats) -> tuple[NDArray[np.int64], int]:
-    codes = y.astype(np.int64)
+def _class_codes(y: Any, rows: int) -> tuple[NDArray[np.int64], int]:
+    are_codes = isinstance(y, np.ndarray) and y.dtype == np.int64 and y.shape == (rows,)
+    y = y if are_codes else _per_row("y", y, rows)
+    codes = np.ascontiguousarray(y, dtype=np.int64)
     in_range = codes.min() == 0 and codes.max() < len(codes)
-    if not (in_range and (codes == y).all() and np.bincount(codes).all()):
+    if not (in_range and (are_codes or (codes == y).all()) and np.bincount(codes).all()):
         raise InputError(
             "y must hold the class codes 0, 1, 2, … with none left out; "
             "np.unique(y, return_inverse=True) makes them."

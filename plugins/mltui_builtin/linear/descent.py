@@ -5,7 +5,7 @@ does not have to move whenever a slope does.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,11 @@ _LARGEST_AUTO_RATE = 0.2
 _TOLERANCE = 1e-6  # On the correlation between a column and the residuals.
 _RUNAWAY = 1e8  # Times the first loss.
 _HALVINGS = 12
+_RUN = 25
 _BATCHES_SHOWN = 40
 
 
-@dataclass(frozen=True, eq=False)
-class Position:
+class Position(NamedTuple):
     """`theta` after a step of `rate` against `gradient`. `batch` counts within a partial epoch."""
 
     theta: Floats
@@ -49,13 +49,17 @@ class Bowl:
             curvature += ((np.concatenate(lengths) + 1) * self._weights()).max() / self.size
         return float(f"{min(1 / curvature, _LARGEST_AUTO_RATE):.2g}")
 
-    def loss_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
+    def gradient(self, theta: Floats) -> Floats:
         """From the sums of products, so that a step costs the same for any number of rows."""
-        m, slopes = self.moments, theta[:-1]
-        gradient = np.empty(len(theta))
-        gradient[:-1], gradient[-1] = (m.times(slopes) - m.xy) / m.total, theta[-1] - m.y_mean
-        squares = (m.yy - m.xy @ slopes) / m.total + gradient[:-1] @ slopes
-        return float(max(squares, 0) + gradient[-1] ** 2) / 2, gradient
+        m, gradient = self.moments, theta - self.moments.y_mean
+        gradient[:-1] = (m.times(theta[:-1]) - m.xy) / m.total
+        return gradient
+
+    def loss(self, theta: Floats, gradient: Floats) -> Floats:
+        """Of one θ, or of one in each row."""
+        m = self.moments
+        squares = m.yy / m.total + np.vecdot(gradient[..., :-1] - m.xy / m.total, theta[..., :-1])
+        return np.asarray((np.maximum(squares, 0) + gradient[..., -1] ** 2) / 2)
 
     def descend(self, rate: float, epochs: int, detailed: bool = False) -> Iterator[Position]:
         """The start, and the position after each epoch; if `detailed`, after early batches too."""
@@ -63,12 +67,11 @@ class Bowl:
         theta = np.append(np.zeros(m.width), m.y_mean)
         if m.width == 1 and abs(m.sd[0] - 1) < 0.1 and m.yy > 0:
             theta[-1] = 0  # The textbook's start, where both coefficients can be seen to move.
-        start = Position(theta, *self.loss_and_gradient(theta), rate, 0)
+        gradient = self.gradient(theta)
+        start = Position(theta, float(self.loss(theta, gradient)), gradient, rate, 0)
         yield start
         walk = self._whole(start) if self.full_batch else self._batches(start, detailed)
-        while True:
-            with np.errstate(all="ignore"):
-                position = next(walk)
+        for position in walk:
             if not position.loss < 1e250:
                 return
             yield position
@@ -82,10 +85,17 @@ class Bowl:
         scales = np.append(np.where(m.varies, m.sd, np.inf), 1)
         flat = _TOLERANCE * np.sqrt(m.yy / m.total)
         while True:
-            theta, used, epoch = theta - start.rate * gradient, gradient, epoch + 1
-            loss, gradient = self.loss_and_gradient(theta)
-            converged = bool(np.abs(gradient / scales).max() <= flat)
-            yield Position(theta, loss, used, start.rate, epoch, 0, converged)
+            # Judging a run of steps at once costs far less than judging each as it is taken.
+            thetas, gradients = [], [gradient]
+            with np.errstate(all="ignore"):
+                for _ in range(_RUN):
+                    thetas.append(theta := theta - start.rate * gradient)
+                    gradients.append(gradient := self.gradient(theta))
+                ends = np.array(gradients[1:])
+                losses = self.loss(np.array(thetas), ends).tolist()
+                settled = (np.abs(ends / scales).max(axis=1) <= flat).tolist()
+            for at, loss, used, converged in zip(thetas, losses, gradients, settled, strict=False):
+                yield Position(at, loss, used, start.rate, epoch := epoch + 1, 0, converged)
 
     def _batches(self, start: Position, detailed: bool) -> Iterator[Position]:
         """Batches disagree, so a fixed step never settles: halve it when an epoch gains nothing."""
@@ -102,7 +112,8 @@ class Bowl:
             pieces = np.split(order, cuts) if detailed and epoch == 1 else [order]
             for batch, rows in enumerate(pieces, 1):
                 descend_batches(X, y, weights, means, rows, self.size, rate, theta, gradient)
-                loss = self.loss_and_gradient(theta)[0]
+                with np.errstate(all="ignore"):
+                    loss = float(self.loss(theta, self.gradient(theta)))
                 if batch < len(pieces):
                     yield Position(theta.copy(), loss, gradient.copy(), rate, epoch, batch)
             if not loss < before * (1 - 1e-5) and loss <= 2 * start.loss:

@@ -15,6 +15,7 @@ import numpy as np
 from mltui import Floats
 
 _MEMORY = 10
+_STALE = 0.003
 
 
 class Objective(Protocol):
@@ -37,20 +38,24 @@ class Iterate:
 def newton(objective: Objective, theta: Floats, enough: float) -> Iterator[Iterate]:
     """Each step, until less than `enough` is left to gain or no step helps."""
     loss, gradient = objective.evaluate(theta)
+    hessian = objective.hessian()
+    direction = -_solve(hessian, gradient)
     while True:
-        hessian = objective.hessian()
-        direction = -_solve(hessian, gradient)
+        promised = float(-gradient @ direction)
         moved = _line_search(objective, theta, direction, loss, gradient)
         if moved is None:
-            yield Iterate(theta, float(-gradient @ direction) <= 100 * enough)
+            yield Iterate(theta, promised <= 100 * enough)
             return
         theta, loss, gradient = moved
-        # Near the optimum the curvature barely changes, so the last one serves to finish.
-        last = _solve(hessian, gradient)
-        if gradient @ last <= enough:
-            yield Iterate(theta - last, True)
+        # Near the optimum the curvature barely changes, so the last one serves while it gains.
+        direction = -_solve(hessian, gradient)
+        if (left := -gradient @ direction) <= enough:
+            yield Iterate(theta + direction, True)
             return
         yield Iterate(theta)
+        if left > _STALE * promised:
+            hessian = objective.hessian()
+            direction = -_solve(hessian, gradient)
 
 
 def lbfgs(objective: Objective, theta: Floats, enough: float) -> Iterator[Iterate]:

@@ -117,7 +117,7 @@ class Index:
         padding = -sizes % PANEL
         starts = np.concatenate([[0], np.cumsum(sizes + padding) // PANEL])
         filled = np.repeat(np.tile([True, False], count), np.column_stack([sizes, padding]).ravel())
-        rows = np.full(len(filled), -1)
+        rows: Any = np.full(len(filled), -1, np.int32)
         rows[filled] = np.argsort(leaves, kind="stable")
 
         panels = aligned(len(rows) // PANEL, X.shape[1], PANEL)

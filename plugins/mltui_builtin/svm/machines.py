@@ -21,7 +21,7 @@ from mltui_builtin.svm.probability import couple
 
 MAX_DEGREE = 10
 
-_DECISIONS_AT_ONCE = 1 << 22
+_DECISIONS_AT_ONCE = 1 << 18
 
 
 class SupportVectorModel(Model):
@@ -41,7 +41,9 @@ class SupportVectorModel(Model):
 
     def decision(self, X: Floats) -> Floats:
         """f(x), as (machines, rows)."""
-        return self._sums(as_matrix(X, self.width)) + self.intercepts[:, None]
+        sums = self._sums(as_matrix(X, self.width))
+        sums += self.intercepts[:, None]
+        return sums
 
     def _sums(self, X: Any) -> Floats:
         raise NotImplementedError
@@ -59,7 +61,7 @@ class SupportVectorModel(Model):
     def predict_proba(self, X: Floats) -> Floats:
         if not self.n_classes:
             return super().predict_proba(X)
-        X, batch = as_matrix(X, self.width), _DECISIONS_AT_ONCE // len(self.slopes) + 1
+        X, batch = as_matrix(X, self.width), max(_DECISIONS_AT_ONCE // len(self.slopes), 2048)
         parts = [
             couple(self.decision(X[start : start + batch]) * self.slopes[:, None], self.n_classes)
             for start in range(0, max(X.shape[0], 1), batch)
@@ -100,7 +102,9 @@ class LinearSVM(SupportVectorModel):
 
     def _sums(self, X: Any) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            sums: Floats = (X @ self.weights.T).T
+            sums: Floats = (
+                self.weights @ X.T if isinstance(X, np.ndarray) else (X @ self.weights.T).T
+            )
         require_finite(sums)
         return sums
 

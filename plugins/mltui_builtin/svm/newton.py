@@ -18,7 +18,8 @@ from mltui import Floats, Ints
 from mltui_builtin.svm.dual import TOLERANCE, Problem, Solution
 
 _MAX_STEPS = 500
-_SHARPENING = 5
+_SHARPENING = 2
+_COLD_START, _WARM_START = 0.3, 2.0
 _SAMPLING = 8
 _LEAST_SAMPLE = 1000
 _SAMPLE_PER_COLUMN = 30
@@ -107,7 +108,7 @@ def _newton(
 ) -> tuple[Floats, Floats, bool]:
     """Start from `line`. `fixed` is the `pull` of rows that are not in this problem."""
     costs = np.maximum(problem.high, -problem.low)
-    stiffness = costs / max(costs.mean(), 1) * (_SHARPENING if line.any() else 1)
+    stiffness = costs / max(costs.mean(), 1) * (_WARM_START if line.any() else _COLD_START)
     anchor = beta = np.zeros(len(costs))
     error = problem.target - design.scores(line)
     penalised = np.append(np.ones(len(line) - 1), 0)
@@ -132,9 +133,10 @@ def _newton(
         line, error = line + length * direction, error - length * change
 
         unsettled, violation = np.abs(change).max(), np.abs((beta - anchor) / stiffness).max()
-        if unsettled <= max(violation, TOLERANCE) / 10:
+        # Many loose rounds take fewer steps in all than a few exact ones.
+        if unsettled <= max(3 * violation, TOLERANCE / 10):
             anchor = beta = _coefficients(anchor + stiffness * error, dead_zone, problem)
-            if violation <= TOLERANCE:
+            if violation <= TOLERANCE and unsettled <= TOLERANCE / 100:
                 return line, beta, True
             stiffness = stiffness * _SHARPENING
     return line, beta, False

@@ -18,6 +18,7 @@ WHOLE = 1024
 """Up to this many rows, the working set is all of them."""
 
 _LARGE = 4096  # From here on, a round costs enough to repay a working set of full size.
+_WIDE = 200
 _PROGRESS_PER_ROUND = 0.1
 
 
@@ -39,13 +40,19 @@ class Smo:
         """Go on until it has converged, or has moved `until` pairs in all."""
         while not self.converged and self.moves < until:
             before = self.moves
-            if self.points.count <= WHOLE:
+            if self._is_whole:
                 every = np.arange(self.points.count)
                 self.error[:] = self._solve(every, self.points, TOLERANCE, until)
             else:
                 self._round(until)
             self.converged = self.moves == before or self.gap() <= TOLERANCE
         return self._solution()
+
+    @property
+    def _is_whole(self) -> bool:
+        """With wide rows, computing each kernel value once matters more than a small set does."""
+        count, width = self.points.rows.shape
+        return bool(count <= WHOLE or (count <= _LARGE and width >= _WIDE and self.points.dense))
 
     def gap(self) -> float:
         return float((self.error + self.up).max() - (self.error + self.down).min())

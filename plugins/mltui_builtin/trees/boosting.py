@@ -137,9 +137,10 @@ class Booster:
         with thread_limit(thread_count() // workers):
             limits = replace(self.limits, columns=tried)
             growers = [Grower(bins, data, limits) for _ in range(workers)]
-        # A number is boosted about its mean, so that a large offset costs no digits.
-        y = read_only(data.y if data.n_classes else data.y - start)
-        scores = np.repeat(start[:, None] * bool(data.n_classes), rows, axis=1)
+        y = read_only(data.y if data.n_classes else (), np.int64)
+        scores = np.repeat(start[:, None], rows, axis=1)
+        if not data.n_classes:  # Kept less the target, so that a large offset costs no digits.
+            scores -= data.y
         predicted = np.empty_like(scores) if data.n_classes else scores
         labels = range(outputs) if outputs > 1 else [1 if data.n_classes else -1]
         curvature, scratch = self.curvature if outputs > 1 else 1.0, np.empty((2, _TILE))

@@ -114,7 +114,7 @@ class TreeFamily(Algorithm):
 
         if data.n_classes == 1:
             raise InputError(f"{data.target} has only one class; add rows of another.")
-        if np.abs(data.y).max() > _LARGEST_TARGET:
+        if max(data.y.max(), -data.y.min()) > _LARGEST_TARGET:
             raise InputError(f"{data.target} is too large to square; divide it by a power of ten.")
         return bin_columns(as_dense(data.X), vars(self)["max_bins"], data.seed)
 

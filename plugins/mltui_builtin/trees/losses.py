@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mltui import Floats, kernel
+from mltui import Floats, Ints, kernel
 from mltui_builtin.compiling import LEAN, entry, inlined
 
 _LEAST_CURVATURE = 1e-16
@@ -51,17 +51,17 @@ def to_probabilities(scores: Floats, out: Floats, scratch: Floats) -> None:
 
 @entry
 def gradients(
-    predicted: Floats, y: Floats, label: int, curvature: float, weights: Floats, out: Floats
+    predicted: Floats, y: Ints, label: int, curvature: float, weights: Floats, out: Floats
 ) -> None:
     """Write each row's weighted hessian and residual, in turn, into `out`.
 
-    For a number (`label` is -1) they are 1 and y − ŷ. For the class `label` they are
-    `curvature` × p(1 − p), and 1 − p or −p. With no `weights`, all rows count alike.
+    For the class `label` they are `curvature` × p(1 − p), and 1 − p or −p. For a number, `label`
+    is -1, `predicted` holds ŷ − y, and they are 1 and y − ŷ. With no `weights`, rows count alike.
     """
-    for i in range(len(y)):
+    for i in range(len(predicted)):
         p, weight = predicted[i], weights[i] if len(weights) else 1.0
         hessian = max(curvature * p * (1 - p), _LEAST_CURVATURE) if label >= 0 else 1.0
-        actual = (1.0 if y[i] == label else 0.0) if label >= 0 else y[i]
+        actual = 1.0 if label >= 0 and y[i] == label else 0.0
         out[2 * i], out[2 * i + 1] = weight * hessian, weight * (actual - p)
 
 
