@@ -151,7 +151,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except MltuiError as error:
         _fail(1, "\n".join([str(error), *getattr(error, "__notes__", [])]))
     except (click.Abort, KeyboardInterrupt):
-        _fail(130, "Interrupted. Any results that had finished are in `mltui runs`.")
+        _fail(130, "Interrupted. Any scores that had come in are in `mltui runs`.")
     except MemoryError:
         _fail(1, "There is not enough memory for this. Try fewer rows or columns.")
     except OSError as error:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
@@ -74,13 +75,17 @@ class Lesson:
 
 def search_lessons(lessons: Iterable[Lesson], query: str) -> list[Lesson]:
     """Those that hold every word of the query: by id, then title or synonym, then in the text."""
-    words = query.casefold().split()
+    lessons, words = list(lessons), query.casefold().split()
 
-    def closeness(lesson: Lesson) -> tuple[bool, bool, int]:
+    def closeness(lesson: Lesson) -> tuple[bool, bool, bool, int]:
         names = [name.casefold() for name in (lesson.id, lesson.title, *lesson.synonyms)]
-        in_names = all(word in " ".join(names) for word in words)
+        in_title, in_names = (
+            all(w in " ".join(some) for w in words) for some in (names[:2], names)
+        )
         counts = [" ".join([*names, lesson.text.casefold()]).count(word) for word in words]
-        return " ".join(words) in names, in_names, min(counts, default=1)
+        return " ".join(words) in names, in_title, in_names, min(counts, default=1)
 
-    found = [lesson for lesson in lessons if closeness(lesson)[2]]
-    return sorted(found, key=closeness, reverse=True)
+    if not any(closeness(lesson)[-1] for lesson in lessons):  # Perhaps a word is misspelt.
+        titled = {word for lesson in lessons for word in lesson.title.casefold().split()}
+        words = [next(iter(get_close_matches(word, titled, 1, 0.8)), word) for word in words]
+    return sorted((one for one in lessons if closeness(one)[-1]), key=closeness, reverse=True)

@@ -130,6 +130,8 @@ class Param:
         if math.isinf(value):
             return value if direction > 0 else 1e6
         if self.log:
+            if direction < 0 and self.low == 0 and value <= 1e-6:
+                return 0
             if value <= 0:
                 return (1 if self.kind == "int" else 0.001) if direction > 0 else value
             power = math.floor(math.log10(value))

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 _listeners: list[Callable[[object], None]] = []
+
+unfinished_files: set[Path] = set()
+"""Those being written. A worker that is told to end removes them first."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def batches(
     """The rows of `raw` in bounded batches. Only the column `optional` may be absent."""
     names = unique_names(raw.names)
     for given, needed in request.rename:
-        names[names.index(match_name(given, names))] = match_name(needed, readings, "model column")
+        position, needed = names.index(match_name(given, names)), match_name(needed, readings)
+        names = ["" if name == needed else name for name in names]
+        names[position] = needed
     lacking = [name for name in readings if not matching_names(name, names) and name != optional]
     if lacking:
         spare = [name for name in names if not matching_names(name, readings)]

@@ -185,5 +185,8 @@ def _tiny_classes(problem: Problem, folds: int) -> tuple[Finding, ...]:
         for label, count in zip(problem.classes, counts, strict=True)
         if 0 < count < min(folds, FOLDS)
     ]
-    message = f"{listed(tiny)}: too few to be learned and judged. Merge classes, or find more rows."
+    message = (
+        f"{listed(tiny)}: too few to be learned and judged. Find more rows or, if it is a slip, "
+        f"set it aside with --missing '{problem.target}=LABEL'."
+    )
     return (Finding("tiny_class", message, (problem.target,), "stratified_kfold"),) if tiny else ()

@@ -15,7 +15,7 @@ from typing import IO
 
 from mltui.contract.errors import MltuiError
 from mltui.contract.kernels import compile_watchers
-from mltui.contract.progress import Compiling, Progress, listening
+from mltui.contract.progress import Compiling, Progress, listening, unfinished_files
 from mltui.jobs.worker import Cancelled
 
 _SECONDS_BETWEEN_PROGRESS = 0.1
@@ -38,6 +38,9 @@ class Server:
                 else:
                     self.cancelled.clear()
                     self.waiting.put(call)
+        for path in list(unfinished_files):
+            with suppress(OSError):
+                path.unlink()
         os._exit(0)
 
     def serve(self) -> None:

@@ -20,6 +20,7 @@ Outcome = TypeVar("Outcome")
 
 _TICK_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
+_CLEARING_SECONDS = 0.2
 
 
 class Cancelled(BaseException):
@@ -39,6 +40,7 @@ class Worker:
     def __init__(self, *preload: str, low_priority: bool = False) -> None:
         self._arguments = [*(["--nice"] if low_priority else []), *preload]
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_busy = False
         self._inbox: queue.Queue[tuple[str, Any]] = queue.Queue()
 
     def __enter__(self) -> Self:
@@ -72,10 +74,13 @@ class Worker:
     def close(self) -> None:
         process, self._process = self._process, None
         if process:
+            # A closed pipe lets it clear up. One that is stuck is not waited for.
+            with suppress(OSError, subprocess.TimeoutExpired):
+                process.stdin and process.stdin.close()
+                process.wait(_CLEARING_SECONDS if self._is_busy else 0)
             process.kill()
             process.wait()
-            with suppress(OSError):
-                process.stdin and process.stdin.close()
+        self._is_busy = False
 
     def call(
         self,
@@ -93,6 +98,7 @@ class Worker:
         process, inbox = self.start()._process, self._inbox
         assert process is not None
         _send(process, pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL))
+        self._is_busy = True
         spent, compiling, asked_at = 0.0, False, None
         try:
             while True:
@@ -118,6 +124,7 @@ class Worker:
         except BaseException:
             self.close()
             raise
+        self._is_busy = False
         if kind == "died":
             raise ModelError(_cause_of_death(process.wait()))
         outcome: Outcome = pickle.loads(content)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from mltui.contract.errors import InputError, MltuiError
+from mltui.contract.progress import unfinished_files
 
 
 @contextmanager
@@ -21,6 +22,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             return
         final = path.resolve()
         partial = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.part")
+        unfinished_files.add(partial)
         try:
             with partial.open("xb") as file:
                 if final.exists():
@@ -31,6 +33,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             partial.replace(final)
         finally:
             partial.unlink(missing_ok=True)
+            unfinished_files.discard(partial)
     except OSError as error:
         raise MltuiError(f"Cannot write {path}: {error.strerror or error}.") from None
 

@@ -188,6 +188,9 @@ class MltuiApp(App[None], inherit_bindings=False):
         if self.tab:
             getattr(import_module("mltui.ui.menus"), f"show_{name}")(self)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self.tab and self.tab.command) if action == "copy" else True
+
     def action_zoom(self) -> None:
         if self.tab:
             self.tab.zoom()

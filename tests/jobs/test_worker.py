@@ -13,6 +13,13 @@ from mltui.contract.progress import Progress, announce
 from mltui.jobs.worker import Cancelled, OverBudget, Worker
 from tests.processes import eventually, is_running
 
+WRITE_FOR_EVER = """
+import time, mltui.contract.progress, mltui.store.atomic
+with mltui.store.atomic.replacing(path):
+    mltui.contract.progress.announce("writing")
+    time.sleep(60)
+"""
+
 
 @pytest.fixture
 def worker():
@@ -79,3 +86,13 @@ worker.call(time.sleep, 60)
         child = int(parent.stdout.readline())
         parent.kill()
     eventually(lambda: not is_running(child))
+
+
+def test_a_worker_that_is_ended_while_writing_leaves_no_file(worker, tmp_path):
+    def interrupt(event):
+        if event == "writing":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        worker.call(exec, WRITE_FOR_EVER, {"path": tmp_path / "out.csv"}, on_event=interrupt)
+    assert list(tmp_path.iterdir()) == []

@@ -1,7 +1,7 @@
 """Sources that already have named, typed columns: Parquet files, dicts and data frames."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ def _blaming_the_file() -> Iterator[None]:
 
 def read_columns(data: Any) -> RawTable:
     """A mapping of names to columns, a data frame, a list of records, or one record."""
-    if isinstance(data, Mapping) and data and all(map(np.isscalar, data.values())):
+    if isinstance(data, Mapping) and data and not any(map(_is_column, data.values())):
         data = [data]
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
         keys = dict.fromkeys(key for row in data for key in row)
@@ -75,3 +75,7 @@ def _array(name: object, column: Any) -> Array:
 
 def _is_null(value: object) -> bool:
     return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, Sized) and not isinstance(value, str)

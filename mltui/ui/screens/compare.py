@@ -31,11 +31,16 @@ _STARTS_ITSELF_CELLS = 100_000
 
 class CompareTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "run", "run"),
+        Binding("r", "run", "run", tooltip="compare again"),
         Binding("t", "open('train')", "train this", key_display="⏎"),
         Binding("u", "open('tune')", "tune this"),
         Binding("s", "save", "save this"),
-        Binding("m", "rules", "rules and models"),
+        Binding(
+            "m",
+            "rules",
+            "rules and models",
+            tooltip="the metric, the folds, the budget and who takes part",
+        ),
         Binding("l", "lesson", "lesson"),
     ]
 

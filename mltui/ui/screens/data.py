@@ -26,12 +26,12 @@ from mltui.workflows.figures.columns import column_figure
 
 class DataTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("o", "open", "open"),
-        Binding("t", "target", "target"),
-        Binding("space", "use", "use, drop"),
-        Binding("k", "kind", "kind"),
-        Binding("m", "missing", "missing"),
-        Binding("v", "rows", "rows"),
+        Binding("o", "open", "open", tooltip="a file of yours"),
+        Binding("t", "target", "target", tooltip="predict this column"),
+        Binding("space", "use", "use, drop", tooltip="use this column, or leave it out"),
+        Binding("k", "kind", "kind", tooltip="read this column as another kind"),
+        Binding("m", "missing", "missing", tooltip="name cells of this column that mean no value"),
+        Binding("v", "rows", "rows", tooltip="show the rows as they were read"),
         Binding("s", "samples", "samples"),
         Binding("r", "reread", "read the file again", show=False),
     ]

@@ -94,7 +94,11 @@ class PathPrompt(Prompt):
         path = os.path.expanduser(text.strip())
         if not path or os.path.isdir(path):
             raise InputError("Name a file. Tab completes a name.")
-        if not self._writes and not os.path.isfile(path):
+        if (
+            not self._writes
+            and not os.path.isfile(path)
+            and path not in self.app.workspace.shelf.samples
+        ):
             raise InputError(f"There is no file {path}.")
         if self._writes and os.path.exists(path) and path != self._confirmed:
             self._confirmed = path

@@ -25,10 +25,20 @@ _HERE = "Here, n maps renamed columns, and the Reading pane of Data sets the ord
 
 class PredictTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "predict_file", "predict a file"),
+        Binding(
+            "f",
+            "predict_file",
+            "predict a file",
+            tooltip="write a CSV with a prediction for each row",
+        ),
         Binding("s", "save", "save"),
-        Binding("o", "open", "open a model"),
-        Binding("n", "rename", "renamed columns"),
+        Binding("o", "open", "open a model", tooltip="a saved one, in place of the current one"),
+        Binding(
+            "n",
+            "rename",
+            "renamed columns",
+            tooltip="say which of a file's columns stand for the model's",
+        ),
         Binding("u", "use_current", "use the current model"),
     ]
 

@@ -33,12 +33,18 @@ class TrainTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right_square_bracket", "turn(1)", "figures", key_display="[ ]"),
         Binding("left_square_bracket", "turn(-1)", show=False),
-        Binding("a", "axes", "axes"),
-        Binding("s", "save", "save"),
-        Binding("l", "lesson", "lesson"),
-        Binding("plus,equals_sign", "threshold(1)", "threshold", key_display="+ -"),
+        Binding("a", "axes", "axes", tooltip="choose the columns that the figure shows"),
+        Binding("s", "save", "save", tooltip="write the model, fitted to all rows"),
+        Binding("l", "lesson", "lesson", tooltip="on whatever has the focus"),
+        Binding(
+            "plus,equals_sign",
+            "threshold(1)",
+            "threshold",
+            key_display="+ -",
+            tooltip="the probability from which a row counts as positive",
+        ),
         Binding("minus", "threshold(-1)", show=False),
-        Binding("r", "run", "run"),
+        Binding("r", "run", "run", tooltip="fit again"),
     ]
 
     def __init__(self) -> None:

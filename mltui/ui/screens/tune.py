@@ -24,8 +24,8 @@ from mltui.workflows.tune import preview, tune, winning_request
 
 class TuneTab(DataBoundTab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "run", "run"),
-        Binding("a", "adopt", "adopt the best"),
+        Binding("r", "run", "run", tooltip="search the grid"),
+        Binding("a", "adopt", "adopt the best", tooltip="open it in Train"),
         Binding("s", "save", "save the best"),
         Binding("l", "app.open_lesson('grid_search')", "lesson"),
     ]

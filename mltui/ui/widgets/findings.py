@@ -38,7 +38,8 @@ class Findings(Menu):
             replace(f, lesson=None, message=f.message + _IN_THE_APP.get(f.code, ""))
             for f in self.findings
         ]
-        self.label(f"Findings: {len(shown)}" if shown else "Findings")
+        serious = sum(not finding.is_routine for finding in shown)
+        self.label(f"Findings: {serious}" if serious else "Findings")
         self.set_class(not shown, "-empty")
         if shown:
             self.fill(

@@ -45,6 +45,7 @@ def parse(text: str, features: Sequence[Feature], declared: Collection[str] = ()
     """`declared` names are parameters, as are names like b1 that cannot be a mistyped column."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula is over {MAX_LENGTH:,} characters long. Shorten it.")
+    text = re.sub(r"^\s*[yŷ]\s*=", "", text)
     parser = _Parser(text, features, {name.casefold() for name in declared})
     parser.sum(0)
     if parser.tokens:

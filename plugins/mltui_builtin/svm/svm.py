@@ -198,7 +198,6 @@ def _arithmetic(solver: Smo, training: Training) -> str:
 
 def _outcome(model: SupportVectorModel, data: Dataset) -> str:
     ending = "No pair of rows can improve the fit." if model.converged else "Stopped at max_iter."
-    return (
-        f"{ending} It rests on {counted(len(model.support), 'support vector')}; "
-        f"removing the other {data.n_rows - len(model.support):,} would not move it."
-    )
+    spare = data.n_rows - len(model.support)
+    rest = f"; removing the other {spare:,} would not move it" * bool(spare)
+    return f"{ending} It rests on {counted(len(model.support), 'support vector')}{rest}."
