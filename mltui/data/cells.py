@@ -12,6 +12,7 @@ from arro3.core import (
     dictionary_dictionary,
     dictionary_indices,
 )
+from numpy.typing import NDArray
 
 from mltui.contract.arrays import Floats, Ints
 from mltui.contract.findings import Finding
@@ -38,7 +39,7 @@ class Cells:
         """Each cell as a number, or NaN where it is not written as a program would write it."""
         values, start = np.empty(len(self)), 0
         for chunk in self.chunks if decimal == "." else map(_with_decimal_points, self.chunks):
-            values[start : start + len(chunk)] = floats_of(chunk.cast(DataType.float64()))
+            values[start : start + len(chunk)] = floats_of(chunk)
             start += len(chunk)
         return values
 
@@ -54,9 +55,9 @@ class Cells:
     def _end_bytes(self) -> Ints:
         """Each cell's first and last byte. An empty cell gets 255, which UTF-8 never uses."""
         ends = []
-        for edges, content in map(_buffers, self.chunks):
+        for edges, text in map(_edges_and_text, self.chunks):
             places = np.where(edges[1:] > edges[:-1], [edges[:-1], edges[1:] - 1], -1)
-            ends.append(np.frombuffer(content + b"\xff", np.uint8)[places])
+            ends.append(np.append(text, np.uint8(255))[places])
         return np.hstack(ends)
 
     def texts(self) -> list[str]:
@@ -147,8 +148,13 @@ def text_array(texts: Sequence[str]) -> Array:
 
 def floats_of(numbers: Array) -> Floats:
     """With NaN for null. It may be a read-only view."""
-    values: Any = numbers.to_pylist() if numbers.null_count else numbers.to_numpy()
-    return np.asarray(values, dtype=np.float64)
+    floats = numbers.cast(DataType.float64())
+    if not floats.null_count:
+        return np.asarray(floats.to_numpy())
+    view = _view(floats)
+    cells = slice(view.offset, view.offset + len(floats))
+    present = np.unpackbits(np.frombuffer(view.buffer(0), np.uint8), bitorder="little")
+    return np.where(present[cells], np.frombuffer(view.buffer(1))[cells], np.nan)
 
 
 def readable(column: Array | ChunkedArray) -> Array:
@@ -157,19 +163,24 @@ def readable(column: Array | ChunkedArray) -> Array:
     return array if DataType.is_numeric(array.type) else array.cast(_TEXT)
 
 
-def _buffers(chunk: Array) -> tuple[Ints, bytes]:
-    """The edges of a chunk's cells, and its text. Working on these beats making Python strings."""
+def _view(chunk: Array) -> Any:
+    """A chunk's own buffers. Working on these beats making a Python object for each cell."""
     import nanoarrow  # arro3 has no functions for text, and does not show its buffers.
 
-    view = nanoarrow.c_array(chunk.cast(DataType.string())).view()
+    return nanoarrow.c_array(chunk).view()
+
+
+def _edges_and_text(chunk: Array) -> tuple[Ints, NDArray[np.uint8]]:
+    view = _view(chunk.cast(DataType.string()))
     edges: Any = np.frombuffer(view.buffer(1), np.int32)[view.offset :][: len(chunk) + 1]
-    return edges, bytes(view.buffer(2))
+    return edges, np.frombuffer(view.buffer(2), np.uint8)
 
 
 def _with_decimal_points(chunk: Array) -> Array:
-    """A cell that had a point already is then no plain number."""
+    """Commas and points change places, so a cell that had a point is no plain number."""
     import nanoarrow
 
-    edges, content = _buffers(chunk)
-    buffers = [None, edges, content.translate(bytes.maketrans(b".,", b"?."))]
+    edges, text = _edges_and_text(chunk)
+    is_mark = (text == ord(",")) | (text == ord("."))
+    buffers = [None, edges, text ^ is_mark * np.uint8(ord(",") ^ ord("."))]
     return Array.from_arrow(nanoarrow.c_array_from_buffers(nanoarrow.string(), len(chunk), buffers))

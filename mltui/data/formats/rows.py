@@ -83,9 +83,11 @@ def _regular(block: str, separator: str, width: int) -> list[Array] | None:
     if '"' in block and '"' in re.sub(quoted, "", block):
         return None
     content = block.encode()
-    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
-    if not (lines := len(ends)) or np.diff(ends, prepend=0).max() > limits.CELL_CHARACTERS:
+    # A cell over the limit would leave one of these stretches without a line end.
+    step = limits.CELL_CHARACTERS // 2
+    if any(block.find("\n", at, at + step) < 0 for at in range(0, len(block), step)):
         return None
+    lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
     schema = Schema([Field(str(j), DataType.string()) for j in range(width)])
     try:
         source = Buffer(content)

@@ -14,11 +14,7 @@ from numpy.typing import NDArray
 from mltui import Algorithm, Dataset, Floats, Ints, Model, Value, View, as_matrix, param
 from mltui_builtin.bayes import views
 from mltui_builtin.bayes.tally import Tally, blocks, tally, tamed
-from mltui_builtin.soundness import (
-    require,
-    require_floats,
-    require_indices,
-)
+from mltui_builtin.soundness import require, require_floats, require_indices
 
 _LEAST_ALPHA = 1e-10  # At exactly 0, two unseen words could rule out every class.
 _FAR = 1e100

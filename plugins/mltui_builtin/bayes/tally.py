@@ -8,7 +8,7 @@ import numpy as np
 
 from mltui import Dataset, Floats, InputError, Ints
 
-_CACHED_CELLS = 1 << 15
+_CACHED_CELLS = 1 << 16
 _SPARSE_CELLS = 1 << 22
 _SAMPLED_ROWS = 31
 

@@ -5,6 +5,7 @@ does not have to move whenever a slope does.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Bowl:
         self.size = min(batch_size or data.n_rows, data.n_rows)
         self.full_batch = self.size == data.n_rows
         self.steepest = self._steepest()
+        self._pull = np.append(self.moments.xy / self.moments.total, self.moments.y_mean)
 
     def safe_rate(self) -> float:
         """A step diverges above 2/curvature, and one row alone can curve far more than all do."""
@@ -51,9 +53,16 @@ class Bowl:
 
     def gradient(self, theta: Floats) -> Floats:
         """From the sums of products, so that a step costs the same for any number of rows."""
-        m, gradient = self.moments, theta - self.moments.y_mean
-        gradient[:-1] = (m.times(theta[:-1]) - m.xy) / m.total
-        return gradient
+        m = self.moments
+        if m.wide:
+            return np.append(m.times(theta[:-1]) / m.total, theta[-1]) - self._pull
+        return self._curvature @ theta - self._pull
+
+    @cached_property
+    def _curvature(self) -> Floats:
+        curvature = np.pad(self.moments.gram / self.moments.total, (0, 1))
+        curvature[-1, -1] = 1
+        return curvature
 
     def loss(self, theta: Floats, gradient: Floats) -> Floats:
         """Of one θ, or of one in each row."""

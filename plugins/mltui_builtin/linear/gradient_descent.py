@@ -25,9 +25,7 @@ from mltui_builtin.linear.descent import Bowl, Position
 from mltui_builtin.linear.least_squares import LeastSquares
 from mltui_builtin.linear.linear_model import LinearModel
 from mltui_builtin.linear.moments import Moments
-from mltui_builtin.soundness import (
-    require_floats,
-)
+from mltui_builtin.soundness import require_floats
 
 _SURFACE = 48
 

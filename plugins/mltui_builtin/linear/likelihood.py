@@ -13,9 +13,7 @@ import numpy as np
 
 from mltui import Floats, Ints, parallel
 from mltui_builtin.linear.moments import over_blocks
-from mltui_builtin.soundness import (
-    require_finite,
-)
+from mltui_builtin.soundness import require_finite
 
 _BLOCK_CELLS = 1 << 18
 

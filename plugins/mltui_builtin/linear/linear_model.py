@@ -6,10 +6,7 @@ import numpy as np
 
 from mltui import Coefficients, Dataset, Floats, Model, View, as_dense, as_matrix
 from mltui_builtin.linear.terms import contributions, equation, plain_terms
-from mltui_builtin.soundness import (
-    require_finite,
-    require_floats,
-)
+from mltui_builtin.soundness import require_finite, require_floats
 
 
 class LinearModel(Model):

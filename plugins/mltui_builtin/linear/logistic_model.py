@@ -34,11 +34,7 @@ from mltui_builtin.linear.terms import (
     unit_change,
     with_errors,
 )
-from mltui_builtin.soundness import (
-    require,
-    require_finite,
-    require_floats,
-)
+from mltui_builtin.soundness import require, require_finite, require_floats
 
 _WORDS = 12
 

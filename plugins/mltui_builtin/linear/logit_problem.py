@@ -17,9 +17,7 @@ from mltui_builtin.linear.moments import (
     require_task,
     typical_row,
 )
-from mltui_builtin.soundness import (
-    require_finite,
-)
+from mltui_builtin.soundness import require_finite
 
 MAX_TESTED = 1_000
 """The most coefficients for which an unpenalised fit gives standard errors."""

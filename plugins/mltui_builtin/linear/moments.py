@@ -7,9 +7,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from mltui import Bools, Dataset, Floats, InputError, Ints, Task, as_dense, parallel
-from mltui_builtin.soundness import (
-    require_finite,
-)
+from mltui_builtin.soundness import require_finite
 
 Part = TypeVar("Part")
 

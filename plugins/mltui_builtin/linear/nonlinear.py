@@ -24,9 +24,7 @@ from mltui_builtin.linear.formula import Formula, parse, parse_start
 from mltui_builtin.linear.marquardt import CurveFit, Estimate, marquardt
 from mltui_builtin.linear.moments import MAX_CELLS, require_task
 from mltui_builtin.linear.nonlinear_model import NonlinearModel
-from mltui_builtin.soundness import (
-    require_finite,
-)
+from mltui_builtin.soundness import require_finite
 
 _TOLERANCE = 1e-15
 # On nearly straight data a named curve flattens for ever, gaining ever less.

@@ -24,10 +24,7 @@ from mltui_builtin.linear.formula import Formula
 from mltui_builtin.linear.marquardt import CurveFit
 from mltui_builtin.linear.program import Operation, check_program, columns_of, values
 from mltui_builtin.linear.terms import with_errors
-from mltui_builtin.soundness import (
-    require_finite,
-    require_floats,
-)
+from mltui_builtin.soundness import require_finite, require_floats
 
 _LARGEST = 1e100  # So that a squared error is finite too.
 

@@ -31,12 +31,7 @@ from mltui_builtin.linear.moments import Moments, over_blocks
 from mltui_builtin.linear.monomials import Expansion
 from mltui_builtin.linear.shrinkage import RidgeEquations
 from mltui_builtin.linear.terms import equation
-from mltui_builtin.soundness import (
-    require,
-    require_finite,
-    require_floats,
-    require_indices,
-)
+from mltui_builtin.soundness import require, require_finite, require_floats, require_indices
 
 MAX_DEGREE = 20
 MAX_TERMS = 2_000

@@ -23,12 +23,7 @@ from mltui import (
     param,
 )
 from mltui_builtin.neighbors.index import Index, Metric
-from mltui_builtin.soundness import (
-    require,
-    require_finite,
-    require_floats,
-    require_indices,
-)
+from mltui_builtin.soundness import require, require_finite, require_floats, require_indices
 
 Weighting = Literal["uniform", "distance"]
 

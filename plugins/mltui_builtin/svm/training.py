@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from mltui import Dataset, Floats, InputError, Ints, Value
-from mltui_builtin.soundness import (
-    require_finite,
-)
+from mltui_builtin.soundness import require_finite
 from mltui_builtin.svm.descent import solve_by_descent
 from mltui_builtin.svm.dual import Problem, Solution
 from mltui_builtin.svm.gram import Kernel, RowCache

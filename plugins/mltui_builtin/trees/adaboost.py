@@ -36,10 +36,7 @@ from mltui import (
 )
 from mltui_builtin.compiling import read_only
 from mltui_builtin.frames import frames
-from mltui_builtin.soundness import (
-    require,
-    require_floats,
-)
+from mltui_builtin.soundness import require, require_floats
 from mltui_builtin.trees.family import (
     TreeFamily,
     TreeFamilyModel,

@@ -31,9 +31,7 @@ from mltui import (
 )
 from mltui_builtin.compiling import read_only
 from mltui_builtin.frames import frames
-from mltui_builtin.soundness import (
-    require_floats,
-)
+from mltui_builtin.soundness import require_floats
 from mltui_builtin.trees.family import TreeFamilyModel
 from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.growth import Growth, Limits

@@ -25,10 +25,7 @@ from mltui import (
     param,
 )
 from mltui_builtin.frames import frames
-from mltui_builtin.soundness import (
-    is_array,
-    require,
-)
+from mltui_builtin.soundness import is_array, require
 from mltui_builtin.trees.family import TreeFamily, TreeFamilyModel
 from mltui_builtin.trees.growth import Growth, Limits, criterion_for, row_counts
 from mltui_builtin.trees.rules import Phrases

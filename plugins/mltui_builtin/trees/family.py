@@ -20,10 +20,7 @@ from mltui import (
     View,
     as_dense,
 )
-from mltui_builtin.soundness import (
-    is_array,
-    require,
-)
+from mltui_builtin.soundness import is_array, require
 from mltui_builtin.trees.flat import FlatTrees
 from mltui_builtin.trees.importance import importance_views
 

@@ -10,10 +10,7 @@ from numpy.typing import NDArray
 
 from mltui import Bools, Floats, Ints, Model, as_dense, parallel, thread_count
 from mltui_builtin.compiling import read_only
-from mltui_builtin.soundness import (
-    is_array,
-    require,
-)
+from mltui_builtin.soundness import is_array, require
 
 _STEPS_PER_THREAD = 50_000
 _CACHED_NODES = 20_000

@@ -31,9 +31,7 @@ from mltui import (
     thread_count,
 )
 from mltui_builtin.frames import frames
-from mltui_builtin.soundness import (
-    require,
-)
+from mltui_builtin.soundness import require
 from mltui_builtin.trees.family import (
     TreeFamily,
     TreeFamilyModel,
