@@ -17,6 +17,7 @@ from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.events import Event, Key
 from textual.filter import LineFilter
 from textual.widget import Widget
 from textual.widgets import Static
@@ -27,6 +28,7 @@ from mltui.render.layout import lines_of
 from mltui.render.look import Look
 from mltui.ui.lanes import Job
 from mltui.ui.theme import AsciiOnly, theme_for
+from mltui.ui.typeahead import TypeAhead
 from mltui.ui.widgets.bars import Bar, KeyBar, StatusBar, TopBar
 from mltui.ui.widgets.pane import Pane
 from mltui.ui.workspace import Workspace
@@ -76,6 +78,7 @@ class MltuiApp(App[None], inherit_bindings=False):
         self._tabs: dict[str, Tab] = {}
         self._bars: tuple[Bar, ...] = (TopBar(), StatusBar(), KeyBar())
         self._pages = Container(id="tabs")
+        self._type_ahead = TypeAhead(self, super().on_event)
 
     def compose(self) -> ComposeResult:
         top, status, keys = self._bars
@@ -85,6 +88,12 @@ class MltuiApp(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> list[LineFilter]:
         return [*super().get_line_filters(), *([_ASCII] if self.look.ascii else [])]
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key) and not event.is_forwarded:
+            await self._type_ahead.take(event)
+        else:
+            await super().on_event(event)
 
     def on_mount(self) -> None:
         for name in ("SIGTERM", "SIGHUP"):  # Leave in good order, so that the terminal is restored.

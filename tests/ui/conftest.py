@@ -2,6 +2,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
 
 from mltui.data.request import Request
 from mltui.render.look import Look
@@ -34,6 +35,17 @@ class User:
             await self.pilot.press(key)
             await self.settle()
         return self.screen
+
+    async def rush(self, *keys):
+        """Send keys all at once, and wait only until the last has been taken."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
+        sent = asyncio.Event()
+        self.app.call_later(sent.set)
+        async with asyncio.timeout(120):
+            await sent.wait()
+            while self.app._type_ahead._keys:
+                await asyncio.sleep(0.001)
 
     async def type(self, text):
         self.app.focused.value = str(text)

@@ -195,6 +195,15 @@ async def test_a_lesson_can_be_searched_stepped_edited_and_come_back_to(using):
         assert "-m linear --cv loo" in await user.press("t")
 
 
+async def test_keys_sent_in_one_burst_reach_the_dialog_that_the_first_opens(using):
+    async with using() as user:
+        await user.rush("slash", *"ridge", "enter")
+        await user.sees("$ mltui learn ridge")
+        await user.settle()
+        await user.rush("enter", *"50", "enter")
+        assert 50 in dict(user.app.tab.state.knobs).values()
+
+
 async def test_a_tiny_window_says_so_and_recovers(using):
     async with using() as user:
         await user.pilot.resize_terminal(30, 8)
@@ -205,8 +214,7 @@ async def test_a_tiny_window_says_so_and_recovers(using):
 
 async def test_thousands_of_random_keys_crash_nothing(using):
     keys = [
-        *"123456",
-        *"abcdefhklmoprstuvxyzPT0",
+        *"123456abcdefhklmnoprstuvxyzPT0",
         *["up", "down", "left", "right", "tab", "escape"] * 3,
     ]
     keys += [
@@ -219,22 +227,14 @@ async def test_thousands_of_random_keys_crash_nothing(using):
         "question_mark",
         "plus",
         "minus",
-    ]
-    keys += [
-        "left_square_bracket",
-        "right_square_bracket",
-        "pagedown",
-        "end",
-        "home",
-        "backspace",
         "ctrl+p",
     ]
+    keys += ["left_square_bracket", "right_square_bracket", "pagedown", "end", "home", "backspace"]
     choose = random.Random(0)
     async with using("penguins", look=Look("16", ascii=True)) as user:
         visited = set()
         for pressed in range(2000):
-            user.app.simulate_key(choose.choice(keys))
-            await user.pilot._wait_for_screen()
+            await user.rush(choose.choice(keys))
             visited.add(user.app.tab_name)
             if pressed % 250 == 0:
                 await user.pilot.resize_terminal(*choose.choice([(80, 24), (120, 40), (61, 19)]))

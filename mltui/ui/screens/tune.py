@@ -84,6 +84,7 @@ class TuneTab(DataBoundTab):
                 for s in sorted(declared, key=lambda s: s.name not in typed)
                 if s.task in (None, self.workspace.facts.get("task"))
             ]
+            self.grid.current = None  # Start on what is searched, not on the last model's row.
             self.grid.present(fields, {})
             if self._asked is None:  # The search may have been started already.
                 self.on_form_changed()

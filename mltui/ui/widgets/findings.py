@@ -48,7 +48,7 @@ class Findings(Menu):
                 ]
             )
         else:
-            self.fill(note("" if findings is None else "✓ Nothing to worry about."))
+            self.fill(note("" if findings is None else "✓ None, in the data or its scoring."))
 
     def action_choose(self) -> None:
         chosen = self.current
