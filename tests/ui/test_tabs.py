@@ -213,23 +213,10 @@ async def test_a_tiny_window_says_so_and_recovers(using):
 
 
 async def test_thousands_of_random_keys_crash_nothing(using):
-    keys = [
-        *"123456abcdefhklmnoprstuvxyzPT0",
-        *["up", "down", "left", "right", "tab", "escape"] * 3,
-    ]
-    keys += [
-        "enter",
-        "enter",
-        "space",
-        "comma",
-        "full_stop",
-        "slash",
-        "question_mark",
-        "plus",
-        "minus",
-        "ctrl+p",
-    ]
-    keys += ["left_square_bracket", "right_square_bracket", "pagedown", "end", "home", "backspace"]
+    keys = [*"123456abcdefhklmnoprstuvxyzPT0", "pagedown", "end", "home", "backspace", "ctrl+p"]
+    keys += ["up", "down", "left", "right", "tab", "escape"] * 3 + ["enter"] * 2
+    keys += ["space", "comma", "full_stop", "slash", "question_mark", "plus", "minus"]
+    keys += ["left_square_bracket", "right_square_bracket"]
     choose = random.Random(0)
     async with using("penguins", look=Look("16", ascii=True)) as user:
         visited = set()

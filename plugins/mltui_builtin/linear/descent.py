@@ -41,7 +41,7 @@ class Bowl:
         self.size = min(batch_size or data.n_rows, data.n_rows)
         self.full_batch = self.size == data.n_rows
         self.steepest = self._steepest()
-        self._pull = np.append(self.moments.xy / self.moments.total, self.moments.y_mean)
+        self._pull: Floats = np.append(self.moments.xy / self.moments.total, self.moments.y_mean)
 
     def safe_rate(self) -> float:
         """A step diverges above 2/curvature, and one row alone can curve far more than all do."""
