@@ -14,7 +14,8 @@ def theme_for(look: Look) -> Theme:
     if not look.fills:
         base = BUILTIN_THEMES["ansi-light" if look.light else "ansi-dark"]
         variables = {**base.variables, "frame": "ansi_default", "quiet": "ansi_default"}
-        return Theme(**{**vars(base), "name": name, "primary": "ansi_cyan", "variables": variables})
+        primary = "ansi_blue" if look.light else "ansi_cyan"
+        return Theme(**{**vars(base), "name": name, "primary": primary, "variables": variables})
     return Theme(
         name,
         primary=look.color(0) or "",

@@ -1,5 +1,6 @@
 """`mltui tune`: a grid search, whose winner is judged on rows kept out of the search."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -86,7 +87,8 @@ class Search:
         if best:
             score = f"{metric.title} {format_number(best.score, 3)}"
             headline = f"{describe_settings(best.params)}: {score}"
-            lead = f"Best of {len(trials):,}" if tested else "Best so far"
+            extra = " with the default" * (len(trials) > math.prod(map(len, self.grid.values())))
+            lead = f"Best of {len(trials):,}{extra}" if tested else "Best so far"
             summary.append(Text("", f"{lead}: {headline}, over {self.validation.description}."))
         if tested:
             kept = self.kept_out

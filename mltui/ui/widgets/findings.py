@@ -48,7 +48,7 @@ class Findings(Menu):
                 ]
             )
         else:
-            self.fill(note("" if findings is None else "✓ None, in the data or its scoring."))
+            self.fill(note("" if findings is None else "✓ No findings."))
 
     def action_choose(self) -> None:
         chosen = self.current

@@ -66,7 +66,8 @@ class Form(Menu):
             if self.values[entry.name] != entry.default:
                 ink = style(look.color(1), bold=True)
             if entry.kind == "text" and cell_len(label + value) + 5 > width and not entry.choices:
-                below = lines_of(Text(re.sub(",(?! )", ", ", value), ink), width - 2)[:3]
+                below = lines_of(Text(re.sub(",(?! )", ", ", value), ink), width - 2)
+                below[2:] = [[Segment(look.text("…"), ink)]] if len(below) > 3 else below[2:]
                 indented = ([Segment("  "), *line] for line in below)
                 rows.append((entry.name, [[Segment(clipped(label, width))], *indented]))
                 continue
