@@ -58,6 +58,7 @@ class Likelihood:
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """The gradient is Σ w·(p - y)·x + β/C."""
         rows = theta.reshape(self.shape)
+        self._probabilities.clear()  # So that two sets are never held at once.
         losses, gradients, probabilities = zip(
             *parallel(lambda block: self._evaluate(rows, block), self._blocks), strict=True
         )
