@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,13 @@ class FlatTrees(Model):
     left: NDArray[np.uint32]
     value: Floats
 
-    @classmethod
-    def joined(cls, trees: Sequence[FlatTrees]) -> FlatTrees:
+    @staticmethod
+    def joined(trees: Sequence[FlatTrees]) -> FlatTrees:
         """Single trees as one ensemble."""
-        starts = np.cumsum([0, *(len(tree.left) for tree in trees)])
-        arrays = {name: np.concatenate([getattr(t, name) for t in trees]) for name in _NODE_FIELDS}
-        return cls(trees[0].width, starts, **arrays)
+        joiner = Joiner(trees[0].width)
+        for number, tree in enumerate(trees):
+            joiner.add(number, tree)
+        return joiner.finish()
 
     @property
     def count(self) -> int:
@@ -123,3 +125,29 @@ class FlatTrees(Model):
         onward = (self.left > self._positions()) & (self.left < np.repeat(sizes, sizes) - 1)
         stays = (self.threshold == np.inf) & self.missing_left
         require(np.where(split, onward, stays).all(), "a node's children")
+
+
+class Joiner:
+    """Lays single trees end to end as threads finish them, so that a forest is never held twice."""
+
+    def __init__(self, width: int) -> None:
+        self._width, self._sizes = width, list[int]()
+        self._early: dict[int, FlatTrees] = {}
+        self._bytes = {name: bytearray() for name in _NODE_FIELDS}
+        self._lock = Lock()
+
+    def add(self, number: int, tree: FlatTrees) -> None:
+        """Trees are numbered from 0, and may come in any order."""
+        with self._lock:
+            self._early[number] = tree
+            while due := self._early.pop(len(self._sizes), None):
+                self._sizes.append(len(due.left))
+                for name, kind in _NODE_FIELDS.items():
+                    self._bytes[name] += np.asarray(getattr(due, name), kind).tobytes()
+
+    def finish(self) -> FlatTrees:
+        arrays: dict[str, Any] = {
+            name: np.frombuffer(self._bytes[name], kind) for name, kind in _NODE_FIELDS.items()
+        }
+        arrays["value"] = arrays["value"].reshape(sum(self._sizes), -1)
+        return FlatTrees(self._width, np.cumsum([0, *self._sizes]), **arrays)

@@ -32,18 +32,11 @@ from mltui import (
 )
 from mltui_builtin.frames import frames
 from mltui_builtin.soundness import require
-from mltui_builtin.trees.family import (
-    TreeFamily,
-    TreeFamilyModel,
-)
-from mltui_builtin.trees.flat import FlatTrees
+from mltui_builtin.trees.family import TreeFamily, TreeFamilyModel
+from mltui_builtin.trees.flat import Joiner
 from mltui_builtin.trees.growth import Limits, criterion_for
 from mltui_builtin.trees.rules import Phrases
-from mltui_builtin.trees.settings import (
-    MOST_TREES,
-    criterion_param,
-    max_bins_param,
-)
+from mltui_builtin.trees.settings import MOST_TREES, criterion_param, max_bins_param
 
 if TYPE_CHECKING:
     from mltui_builtin.trees.binning import Bins
@@ -168,7 +161,7 @@ class RandomForest(TreeFamily):
             criterion, self.max_depth, min_rows=self.min_samples_leaf, columns=tried, shuffle=True
         )
         waiting = iter(range(self.n_estimators))
-        grown: dict[int, tuple[FlatTrees, Floats]] = {}
+        joiner, gains = Joiner(data.X.shape[1]), dict[int, Floats]()
 
         def plant(_: int) -> None:
             grower = Grower(bins, data, limits)
@@ -179,18 +172,18 @@ class RandomForest(TreeFamily):
                     growth = grower.fit_target(weights, seed)
                     size = growth.tree.value.nbytes + 17 * len(growth.gain)
                     require_memory(2 * size * self.n_estimators, "Raise min_samples_leaf.")
-                    grown[t] = growth.tree, growth.importance()
+                    joiner.add(t, growth.tree)
+                    gains[t] = growth.importance()
             finally:
                 list(waiting)  # After a failure or an interrupt, the other threads stop too.
 
         parallel(plant, range(min(thread_count(), self.n_estimators)))
-        trees, gains = zip(*(grown[t] for t in range(self.n_estimators)), strict=True)
         # A count of 1 would be read back as a share: all of the columns.
         used = tried if tried > 1 else 1 / data.X.shape[1]
         return RandomForestModel(
-            FlatTrees.joined(trees),
+            joiner.finish(),
             data.n_classes,
-            np.sum(gains, axis=0),
+            np.sum([gains[t] for t in range(self.n_estimators)], axis=0),
             {"criterion": criterion, "max_features": used},
             int(data.seed),
         )

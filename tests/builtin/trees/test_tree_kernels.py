@@ -20,6 +20,7 @@ from mltui_builtin.trees import (
     splitting,
     workspace,
 )
+from mltui_builtin.trees.flat import Joiner
 from tests.builtin.trees.tables import made_up, outputs
 
 
@@ -126,6 +127,23 @@ def test_a_large_binned_fit_is_the_same_on_any_number_of_threads():
             results.append(outputs(GradientBoosting(n_estimators=8, learning_rate=0.5), data))
     np.testing.assert_array_equal(*results)
     assert (results[0].argmax(axis=1) == data.y).mean() > 0.78
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_trees_that_finish_out_of_order_are_joined_in_order(classes):
+    data = awkward(0, 60, classes)
+    singles = [DecisionTree(max_depth=depth).fit(data).trees for depth in (1, 2, 3, 4)]
+    joiner = Joiner(data.X.shape[1])
+    for number in (2, 0, 3, 1):
+        joiner.add(number, singles[number])
+    joined = joiner.finish()
+    joined.check()
+    assert joined.count == 4
+    for t, single in enumerate(singles):
+        for name in ("feature", "threshold", "missing_left", "left", "value"):
+            np.testing.assert_array_equal(
+                getattr(joined.part(t, t + 1), name), getattr(single, name)
+            )
 
 
 def naive_leaf(trees, t, row):
