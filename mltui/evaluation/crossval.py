@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mltui.contract.algorithm import Algorithm
 from mltui.contract.arrays import Ints
 from mltui.contract.progress import Progress, announce
-from mltui.contract.threads import parallel
+from mltui.contract.threads import parallel, thread_count
 from mltui.data import limits
 from mltui.data.encoders import Levels
 from mltui.data.problem import Problem
@@ -119,7 +119,8 @@ def each_fold(
 ) -> list[Outcome]:
     cells = problem.n_rows * len(problem.features)
     if algorithm.thread_safe and cells <= _SIDE_BY_SIDE_CELLS:
-        return parallel(work, range(folds))
+        even = folds - folds % thread_count()  # The folds left over share all the threads.
+        return parallel(work, range(even)) + parallel(work, range(even, folds))
     return [work(fold) for fold in range(folds)]
 
 
