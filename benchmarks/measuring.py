@@ -62,8 +62,9 @@ def duration(seconds):
 
 
 def ratio(theirs, ours, target):
-    """How many times faster we are; in bold where that misses the target."""
-    return marked(f"{theirs / ours:.{1 + (theirs < ours)}f}×", theirs / ours >= target)
+    """How many times faster we are, rounded down; in bold where that misses the target."""
+    times, digits = theirs / ours, 1 + (theirs < ours)
+    return marked(f"{int(times * 10**digits) / 10**digits:.{digits}f}×", times >= target)
 
 
 def marked(text, is_met):
